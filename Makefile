@@ -1,0 +1,61 @@
+# Every target builds the environment it needs in .venv. PYTHON picks the interpreter.
+PYTHON ?= python3
+BIN := .venv/bin
+LESSONS ?= $(wildcard notebooks/*.ipynb)
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make lock"
+
+.PHONY: lab test lint test-browser test-classroom lessons assignments bench animation badge lock
+
+lab: .venv/installed
+	$(BIN)/qmclib lab notebooks
+
+test: .venv/installed
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+test-browser: .venv/installed-dev
+	$(BIN)/python -m pytest -m browser tests/browser
+
+test-classroom: .venv/installed-dev
+	$(BIN)/python -m pytest -m classroom tests/classroom
+
+lessons: .venv/installed-dev
+	$(BIN)/ruff format --quiet $(LESSONS)
+	$(BIN)/python -m tools.refresh_lessons $(LESSONS)
+
+assignments: .venv/installed-dev
+	$(BIN)/python -m tools.release_assignments
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+animation: .venv/installed-dev
+	$(BIN)/python -m tools.record_animation
+
+badge: .venv/installed
+	@$(BIN)/python -m tools.binder_badge
+
+lock: .venv/installed-dev
+	$(LOCK) $(UPGRADE) pyproject.toml --extra test --only-binary :all: -o requirements.txt
+	$(LOCK) $(UPGRADE) --group dev -c requirements.txt -o requirements-dev.txt
+	$(LOCK) $(UPGRADE) --group bench -c requirements.txt -o benchmarks/requirements.txt
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("qmclib needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	$(BIN)/qmclib warm
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@
+
+.venv/installed-bench: .venv/installed-dev benchmarks/requirements.txt
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	touch $@

@@ -1,0 +1,87 @@
+"""Checks on what users pass in, and the limits past which a job is refused."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+MAX_CELLS = 250_000
+MAX_STEPS = 1_000_000_000
+MAX_RUNS = 100_000
+MAX_AGENTS = 200
+MAX_TABLE = 20_000_000  # entries in one array of a world or a result, such as runs × rules
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """Return `value` as a float, if it is a finite number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number, not {value}")
+    if not low <= float(value) <= high:
+        allowed = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        raise ValueError(f"{name} must be {allowed}, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: object, high: float = math.inf) -> float:
+    """Return `value` as a float, if it is above 0 and at most `high`."""
+    if number(name, value) <= 0:
+        raise ValueError(f"{name} must be above 0, not {value}")
+    return number(name, value, 0, high)
+
+
+def count(name: str, value: object, low: int, high: float = math.inf) -> int:
+    """Return `value` as an int, if it is a whole number from `low` to `high`. 1e5 is whole."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole:
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    result: int = int(value)  # type: ignore[call-overload]
+    if result < low:
+        raise ValueError(f"{name} must be at least {low}, not {result:,}")
+    if result > high:
+        raise ValueError(f"{name} is {result:,}, but the limit is {high:,}")
+    return result
+
+
+def table_fits(**sizes: int) -> None:
+    """Refuse a table of these sizes, before it is allocated, if it would be too large."""
+    if (entries := math.prod(sizes.values())) > MAX_TABLE:
+        factors = " × ".join(f"{size:,} {name}" for name, size in sizes.items())
+        raise ValueError(
+            f"{factors} make {entries:,} entries, but the limit is {MAX_TABLE:,}: ask for fewer"
+        )
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as an array of floats."""
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be numbers, in rows of equal length") from None
+
+
+def distributions(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as floats, if they are probabilities that sum to 1 along the last axis."""
+    p = floats(name, values)
+    if p.ndim == 0:
+        raise ValueError(f"{name} must be a list of probabilities, not the single number {p}")
+    total = p.sum(axis=-1, keepdims=True)
+    for wrong, cause in [
+        (np.isnan(p), "holds NaN"),
+        (p < 0, "holds a negative probability"),
+        (np.abs(total - 1) > 1e-6, "sums to {:.8g}"),
+    ]:
+        if wrong.any():
+            row = tuple(np.argwhere(wrong)[0, :-1].tolist())
+            raise ValueError(
+                f"{name}{list(row) or ''} {cause.format(total[row][0])}: "
+                "probabilities must be 0 or more and sum to 1"
+            )
+    return np.asarray(p / total)
