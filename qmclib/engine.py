@@ -1,7 +1,6 @@
 """What every simulation runs on: compiled functions, seeded random draws and a progress bar."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -64,9 +63,9 @@ def fraction(draw: np.uint32) -> float:
 
 
 def progress_bar(total: int, unit: str) -> Any:
-    """A bar that appears after two seconds, but not inside `quietly`, nor under nbval."""
-    hidden = _QUIET.get() or "PYTEST_VERSION" in os.environ
-    return tqdm(total=total, unit=unit, unit_scale=True, delay=2, leave=False, disable=hidden)
+    """A bar that appears after a second, except inside `quietly` or with TQDM_DISABLE set."""
+    hidden = {"disable": True} if _QUIET.get() else {}
+    return tqdm(total=total, unit=unit, unit_scale=True, delay=1, leave=False, **hidden)
 
 
 @contextmanager
