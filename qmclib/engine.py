@@ -40,6 +40,24 @@ def compiled(function: Function) -> Function:
     return cast(Function, result)
 
 
+def call_with_functions(loop: Any, *arguments: Any) -> None:
+    """Call a compiled `loop`, among whose arguments are other compiled functions.
+
+    Left alone, numba would compile the loop anew for each such function. Typed by signature,
+    they are passed by address, and one cached loop serves them all, a student's too.
+    """
+    if not loop.signatures:
+        loop.compile(tuple(map(_type_by_signature, arguments)))
+        loop.disable_compile()
+    loop(*arguments)
+
+
+def _type_by_signature(argument: Any) -> Any:
+    if numba.extending.is_jitted(argument):
+        return numba.types.FunctionType(argument.nopython_signatures[0])
+    return numba.typeof(argument)
+
+
 def generators(seed: int, runs: range) -> list[np.random.Generator]:
     """One generator for each of `runs`. That of run i depends on `seed` and i alone."""
     seed = count("seed", seed, 0)
@@ -52,8 +70,10 @@ def draw_pairs(sources: Sequence[np.random.Generator], pairs: int) -> Draws:
     NumPy draws in bulk several times faster than a compiled loop can ask it one by one, and a
     loop that is handed its draws can be checked by hand.
     """
-    bits = [source.bit_generator.random_raw(pairs) for source in sources]
-    return np.stack(bits).view(np.uint32).reshape(len(sources), pairs, 2)
+    bits = np.empty((len(sources), pairs), np.uint64)
+    for row, source in zip(bits, sources, strict=True):
+        row[:] = source.bit_generator.random_raw(pairs)
+    return bits.view(np.uint32).reshape(len(sources), pairs, 2)
 
 
 @compiled

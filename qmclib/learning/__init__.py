@@ -1,0 +1,1 @@
+"""Uemura's paper: credit, selection, the learners, and ways to run them."""

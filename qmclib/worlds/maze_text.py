@@ -1,0 +1,56 @@
+"""A maze's text, as people type or save it, made into clean rows."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from qmclib.inputs import MAX_CELLS
+
+LEGEND = "S (start), G (goal), H (hole), # (wall), . or F (floor)"
+# A Japanese keyboard types 。 and 、 for . and , and spreadsheets may quote every cell.
+_TYPED = str.maketrans({"F": ".", "。": ".", "、": ",", '"': None, "\ufeff": None})
+_SEPARATOR = " *[,;\t] *"
+
+
+def clean_rows(text: str | Iterable[str]) -> tuple[str, ...]:
+    """Rows of equal width that hold only S, G, H, # and the full stop."""
+    text = text if isinstance(text, str) else _joined(text)
+    if len(text) > 10 * MAX_CELLS:
+        raise ValueError(f"the maze is too large: the limit is {MAX_CELLS:,} cells")
+    text = unicodedata.normalize("NFKC", text).upper().translate(_TYPED)
+    margin = " \t,;"
+    lines = [line.strip(margin) for line in text.strip(margin + "\r\n").splitlines()]
+    if not lines:
+        raise ValueError(f"the maze is empty: draw it with {LEGEND}")
+
+    rows = [list(line) for line in lines]
+    if re.search(_SEPARATOR, "".join(lines)):
+        rows = [re.split(_SEPARATOR, line) for line in lines]
+    elif gaps := re.findall(" +", "\n".join(lines)):
+        # Where no floor is drawn, a wide gap may be meant as floor: leave it for the error below.
+        gap = min(gaps) if "." in text else " "
+        spaced = [line.split(gap) for line in lines]
+        rows = spaced if all(len(cell) < 2 for row in spaced for cell in row) else rows
+    if (cells := sum(map(len, rows))) > MAX_CELLS:
+        raise ValueError(f"the maze has {cells:,} cells, but the limit is {MAX_CELLS:,}")
+
+    for r, row in enumerate(rows, start=1):
+        for c, cell in enumerate(row, start=1):
+            if cell not in {"S", "G", "H", "#", "."}:
+                found = f"holds {cell[:12]!r}" if cell.strip() else "is blank"
+                raise ValueError(f"row {r}, column {c} {found}: a cell is one of {LEGEND}")
+        if len(row) != len(rows[0]):
+            raise ValueError(
+                f"row {r} has {len(row)} cells but row 1 has {len(rows[0])}, so they part at "
+                f"column {min(len(row), len(rows[0])) + 1}: every row of a maze needs the same width"
+            )
+    return tuple("".join(row) for row in rows)
+
+
+def _joined(rows: Iterable[str]) -> str:
+    try:
+        return "\n".join("".join(row).rstrip("\r\n") for row in rows)
+    except TypeError:
+        raise TypeError(
+            "a maze is text or a list of rows of text: for a file, use read_maze"
+        ) from None
