@@ -1,0 +1,92 @@
+"""Entropy, and what a few observations say about a partner (Motomura's §5)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr, gammaln, xlogy
+
+from qmclib.agreement.game import probability
+from qmclib.inputs import Floats, distributions, floats
+
+
+def entropy(p: ArrayLike) -> Floats:
+    """H(A) = -Σ_i p_i log₂ p_i, in bits. p[..., action] gives [...]."""
+    bits: Floats = entr(distributions("p", p)).sum(axis=-1) / np.log(2)
+    return bits
+
+
+def conditional_entropy(table: ArrayLike) -> Floats:
+    """H(A|S) = Σ_s P(s) · H(A|s), in bits: Motomura's §5.1, averaged over the situations.
+
+    table[..., situation, action], of counts or anything else in proportion to P(s, a), gives [...].
+    """
+    joint = _joint(table)
+    nats = entr(joint).sum(axis=(-2, -1)) - entr(joint.sum(axis=-1)).sum(axis=-1)
+    bits: Floats = np.maximum(nats, 0) / np.log(2)
+    return bits
+
+
+def mutual_information(table: ArrayLike) -> Floats:
+    """H(A) - H(A|S), in bits: the worth of a partition in §5.1. Shapes as `conditional_entropy`."""
+    bits: Floats = np.maximum(entropy(_joint(table).sum(axis=-2)) - conditional_entropy(table), 0)
+    return bits
+
+
+def likelihood(p: ArrayLike, counts: ArrayLike) -> Floats:
+    """R! / Π r_i! · Π p_i^r_i, Motomura's eq. 5: the chance of the counts r_i, which sum to R.
+
+    p[..., action] and counts[..., action] broadcast together, and give [...].
+    """
+    return _multinomial(p, _counts("counts", counts), 1)
+
+
+def posterior_density(p: ArrayLike, counts: ArrayLike) -> Floats:
+    """Γ(R + n) / Π Γ(r_i + 1) · Π p_i^r_i, Motomura's eq. 6, for n actions. Shapes as `likelihood`.
+
+    The paper prints Γ(R + 1), with which the density does not integrate to 1.
+    """
+    r = _counts("counts", counts)
+    return _multinomial(p, r, r.shape[-1])
+
+
+def posterior_mean(counts: ArrayLike) -> Floats:
+    """(r_i + 1) / (R + n), the mean of eq. 6. counts[..., action] gives the same shape."""
+    r = _counts("counts", counts) + 1
+    mean: Floats = r / r.sum(axis=-1, keepdims=True)
+    return mean
+
+
+def expected_agreement(counts: ArrayLike) -> Floats:
+    """Motomura's eq. 7: E averaged over independent posteriors, which is E at their means.
+
+    counts[..., agent, action] gives [...].
+    """
+    return probability(posterior_mean(counts))
+
+
+def _multinomial(p: ArrayLike, r: Floats, offset: int) -> Floats:
+    """Γ(R + offset) / Π Γ(r_i + 1) · Π p_i^r_i, worked out in logs."""
+    p = distributions("p", p)
+    if p.shape[-1] != r.shape[-1]:
+        raise ValueError(f"p has {p.shape[-1]} actions but counts has {r.shape[-1]}")
+    log_terms = (xlogy(r, p) - gammaln(r + 1)).sum(axis=-1)
+    result: Floats = np.exp(gammaln(r.sum(axis=-1) + offset) + log_terms)
+    return result
+
+
+def _counts(name: str, values: ArrayLike) -> Floats:
+    r = floats(name, values)
+    if r.ndim == 0 or r.shape[-1] == 0:
+        raise ValueError(f"{name} must be a list, with a count for each action")
+    if (wrong := ~np.isfinite(r) | (r < 0)).any():
+        raise ValueError(f"{name} holds {r[wrong][0]:g}: a count must be finite and not negative")
+    return r
+
+
+def _joint(table: ArrayLike) -> Floats:
+    r = _counts("table", table)
+    if r.ndim < 2:
+        raise ValueError("table must have a row for each situation and a column for each action")
+    if not (total := r.sum(axis=(-2, -1), keepdims=True)).all():
+        raise ValueError("table holds only zeros: it needs at least one observation")
+    joint: Floats = r / total
+    return joint

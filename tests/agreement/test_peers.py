@@ -1,0 +1,47 @@
+"""The benchmark's NumPy learners learn what the compiled ones do."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from benchmarks import agreement_peers as peers
+from qmclib import agreement
+
+
+def assert_same_mean(ours, theirs):
+    error = np.sqrt((ours.var() + theirs.var()) / len(ours))
+    assert abs(ours.mean() - theirs.mean()) < 4.5 * error
+
+
+@pytest.mark.parametrize("actions", [2, 5])
+def test_the_climb_in_probabilities(actions):
+    start = agreement.random_start(agents=3, actions=actions)
+    for steps in 3, 10:
+        theirs = peers.climb_probabilities(start, steps=steps)
+        assert_allclose(agreement.climb(start, steps=steps).p[:, -1], theirs, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["logits", "log"])
+def test_the_climb_in_logits(method):
+    start = agreement.random_start(agents=4, actions=3)
+    settings = {"steps": 50, "worth": [1, 2, 3], "temperature": np.linspace(1, 0, 50)}
+    theirs = peers.climb_logits(start, method=method, **settings)
+    assert_allclose(agreement.climb(start, method=method, **settings).p[:, -1], theirs)
+
+
+@pytest.mark.parametrize("noise", [0, 0.2])
+def test_learning_from_reward(noise):
+    start = agreement.random_start(agents=3, actions=3, runs=1_000)
+    ours = agreement.learn_from_reward(start, steps=60, noise=noise, windows=1).p[:, -1]
+    theirs = peers.learn_from_reward(start, steps=60, noise=noise)
+    assert_same_mean(agreement.probability(ours), agreement.probability(theirs))
+
+
+@pytest.mark.parametrize("update", ["exact", "printed", "reward"])
+@pytest.mark.parametrize("partner", [None, agreement.lapsing(agreement.threshold(), period=80)])
+def test_situated_learning(update, partner):
+    settings = {"agents": 3, "partner": partner, "update": update, "steps": 100, "decay": 0.01}
+    ours = agreement.learn_situated(runs=500, windows=1, **settings)
+    w, _, mean_agreement = peers.learn_situated(runs=500, **settings)
+    assert_same_mean(ours.agreement[:, 0], mean_agreement)
+    assert_same_mean(ours.w[:, 0, 0], w[:, 0])
