@@ -88,7 +88,8 @@ def learn_situated(
     rate, decay = number("rate", rate, 0, MAX_RATE), number("decay", decay, 0, 1)
     if update not in UPDATES:
         raise ValueError(f"update must be one of {UPDATES}, not {update!r}")
-    if partner is not None and (not callable(partner) or partner in (threshold, band)):
+    makers: tuple[object, ...] = threshold, band, lapsing
+    if partner is not None and (not callable(partner) or partner in makers):
         raise TypeError("partner must be a function of (x, step), such as threshold() or band()")
     windows = len(edges) - 1
     table_fits(runs=runs, windows=windows, agents=agents)
