@@ -59,7 +59,9 @@ def learn_from_reward(start, *, steps, rate=0.5, noise=0.0, seed=0):
         acted = chosen = (rng.random((agents, 1, runs)) > below).sum(axis=1)
         if noise:
             slip = rng.random((agents, runs)) / noise
-            acted = (chosen + (slip < 1) * (1 + (slip * (actions - 1)).astype(int))) % actions
+            acted = (
+                chosen + (slip < 1) * (1 + (slip * (actions - 1)).astype(int))
+            ) % actions
         paid = (acted == acted[0]).all(axis=0)
         if paid.any():
             logits += rate * paid * ((chosen[:, None] == each) - p)
@@ -71,14 +73,14 @@ def learn_from_reward(start, *, steps, rate=0.5, noise=0.0, seed=0):
 def learn_situated(
     *, agents, steps, partner=None, update="exact", rate=1.0, decay=0.0, runs=20, seed=0
 ):
-    """The final w[run, agent] and b[run, agent] of `learn_situated`, and its mean E[run]."""
+    """The final m[run, agent] and b[run, agent] of `learn_situated`, and its mean E[run]."""
     rng = np.random.default_rng(seed)
-    w, b = rng.uniform(-1, 1, (2, agents, runs))
+    m, b = rng.uniform(-1, 1, (2, agents, runs))
     situations, total = rng.uniform(-1, 1, (steps, runs)), np.zeros(runs)
     if partner is not None:
         chances = np.asarray(partner(situations, np.arange(steps)[:, None]), dtype=float)
-    for t, x in enumerate(situations):
-        p = 1 / (1 + np.exp(-(w * x + b)))
+    for t, z in enumerate(situations):
+        p = 1 / (1 + np.exp(-(m * z + b)))
         all_a1, all_a2 = p.prod(axis=0), (1 - p).prod(axis=0)
         if partner is not None:
             all_a1, all_a2 = all_a1 * chances[t], all_a2 * (1 - chances[t])
@@ -91,8 +93,8 @@ def learn_situated(
         else:
             change = rate * all_a1 - rate * (both if update == "exact" else all_a1) * p
         if decay:
-            w *= 1 - decay
+            m *= 1 - decay
             b *= 1 - decay
-        w += change * x
+        m += change * z
         b += change
-    return w.T, b.T, total / steps
+    return m.T, b.T, total / steps

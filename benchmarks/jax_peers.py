@@ -19,10 +19,15 @@ RATE, DISCOUNT, EPSILON, TRACE = 0.1, 0.95, 0.1, 0.9
 TRAIL = 32
 
 
-def _job(world: World, steps: int, runs: int, memory: Any, step: Any) -> Callable[[], Any]:
+def _job(
+    world: World, steps: int, runs: int, memory: Any, step: Any
+) -> Callable[[], Any]:
     """Scan `step(memory, state, u, move)` over draws made a window at a time."""
     edges = jnp.asarray(world.probabilities.cumsum(axis=2)[..., :-1], jnp.float32)
-    next_states, rewards = jnp.asarray(world.next_states), jnp.asarray(world.rewards, jnp.float32)
+    next_states, rewards = (
+        jnp.asarray(world.next_states),
+        jnp.asarray(world.rewards, jnp.float32),
+    )
     ends, start = jnp.asarray(world.ends), int(world.start.argmax())
 
     def move(state: Any, action: Any, u: Any) -> Any:
@@ -34,11 +39,15 @@ def _job(world: World, steps: int, runs: int, memory: Any, step: Any) -> Callabl
         return (memory, state), reward
 
     def window(carry: Any, key: Any) -> Any:
-        carry, paid = jax.lax.scan(one_step, carry, jax.random.uniform(key, (steps // WINDOWS, 2)))
+        carry, paid = jax.lax.scan(
+            one_step, carry, jax.random.uniform(key, (steps // WINDOWS, 2))
+        )
         return carry, paid.mean()
 
     def run(key: Any) -> Any:
-        return jax.lax.scan(window, (memory, jnp.int32(start)), jax.random.split(key, WINDOWS))[1]
+        return jax.lax.scan(
+            window, (memory, jnp.int32(start)), jax.random.split(key, WINDOWS)
+        )[1]
 
     keys = jax.random.split(jax.random.key(0), runs)
     compiled = jax.jit(jax.vmap(run)).lower(keys).compile()
@@ -70,7 +79,9 @@ def sarsa(world: World, steps: int, runs: int) -> Callable[[], Any]:
         q, traces, action = memory
         after, reward, ends = move(state, action, u[1])
         following = _greedy(q[after], u[0])
-        error = reward + DISCOUNT * jnp.where(ends, 0, q[after, following]) - q[state, action]
+        error = (
+            reward + DISCOUNT * jnp.where(ends, 0, q[after, following]) - q[state, action]
+        )
         traces = traces.at[state, action].set(1)
         faded = jnp.where(ends, 0, DISCOUNT * TRACE) * traces
         return (q + RATE * error * traces, faded, following), after, reward
@@ -103,7 +114,9 @@ def sharing(method: str, world: World, steps: int, runs: int) -> Callable[[], An
         after, reward, ends = move(state, action, u[1])
         trail = jnp.append(state * n_actions + action, trail[:-1])
         weights = weights.at[trail].add(reward * credits, mode="promise_in_bounds")
-        trail = jnp.where(ends, n_rules, trail)  # one past the rules: a slot that nobody reads
+        trail = jnp.where(
+            ends, n_rules, trail
+        )  # one past the rules: a slot that nobody reads
         return (weights, trail, counts, episode + ends), after, reward
 
     counts = jnp.tile(jnp.array([1, 1, -1]), (world.n_states, n_actions, 1))

@@ -35,12 +35,14 @@ def compiled(function: Function) -> Function:
     """
     name = function.__qualname__
     function.__qualname__ = f"{name}-{_EDITION}"
-    result = numba.njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)(function)
+    result = numba.njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)(
+        function
+    )
     function.__qualname__ = name
     return cast(Function, result)
 
 
-def call_with_functions(loop: Any, *arguments: Any) -> None:
+def call_with_functions(loop: Any, *arguments: Any) -> Any:
     """Call a compiled `loop`, among whose arguments are other compiled functions.
 
     Left alone, numba would compile the loop anew for each such function. Typed by signature,
@@ -49,7 +51,7 @@ def call_with_functions(loop: Any, *arguments: Any) -> None:
     if not loop.signatures:
         loop.compile(tuple(map(_type_by_signature, arguments)))
         loop.disable_compile()
-    loop(*arguments)
+    return loop(*arguments)
 
 
 def _type_by_signature(argument: Any) -> Any:
@@ -61,7 +63,9 @@ def _type_by_signature(argument: Any) -> Any:
 def generators(seed: int, runs: range) -> list[np.random.Generator]:
     """One generator for each of `runs`. That of run i depends on `seed` and i alone."""
     seed = count("seed", seed, 0)
-    return [np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(i,))) for i in runs]
+    return [
+        np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(i,))) for i in runs
+    ]
 
 
 def draw_pairs(sources: Sequence[np.random.Generator], pairs: int) -> Draws:

@@ -15,17 +15,23 @@ MAX_CELLS = 250_000
 MAX_STEPS = 1_000_000_000
 MAX_RUNS = 100_000
 MAX_AGENTS = 200
-MAX_TABLE = 20_000_000  # entries in one array of a world or a result, such as runs × rules
+MAX_TABLE = (
+    20_000_000  # entries in one array of a world or a result, such as runs × rules
+)
 
 
-def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+def number(
+    name: str, value: object, low: float = -math.inf, high: float = math.inf
+) -> float:
     """Return `value` as a float, if it is a finite number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {value}")
     if not low <= float(value) <= high:
-        allowed = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        allowed = (
+            f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        )
         raise ValueError(f"{name} must be {allowed}, not {value}")
     return float(value)
 
@@ -39,7 +45,9 @@ def positive(name: str, value: object, high: float = math.inf) -> float:
 
 def count(name: str, value: object, low: int, high: float = math.inf) -> int:
     """Return `value` as an int, if it is a whole number from `low` to `high`. 1e5 is whole."""
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    whole = isinstance(value, Integral) or (
+        isinstance(value, float) and value.is_integer()
+    )
     if isinstance(value, bool) or not whole:
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     result: int = int(value)  # type: ignore[call-overload]
@@ -71,7 +79,9 @@ def distributions(name: str, values: ArrayLike) -> Floats:
     """Return `values` as floats, if they are probabilities that sum to 1 along the last axis."""
     p = floats(name, values)
     if p.ndim == 0:
-        raise ValueError(f"{name} must be a list of probabilities, not the single number {p}")
+        raise ValueError(
+            f"{name} must be a list of probabilities, not the single number {p}"
+        )
     total = p.sum(axis=-1, keepdims=True)
     for wrong, cause in [
         (np.isnan(p), "holds NaN"),

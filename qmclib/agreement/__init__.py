@@ -1,6 +1,12 @@
 """Motomura, "Agreement among agents by learning probabilistic models"."""
 
-from qmclib.agreement.game import gradient, log_probability, probability, random_start, with_slips
+from qmclib.agreement.game import (
+    gradient,
+    log_probability,
+    probability,
+    random_start,
+    with_slips,
+)
 from qmclib.agreement.learners import History, climb, learn_from_reward
 from qmclib.agreement.situated import (
     SituatedHistory,
@@ -10,6 +16,7 @@ from qmclib.agreement.situated import (
     sigmoid_policy,
     threshold,
 )
+from qmclib.agreement.teams import meeting_game, record_team, train_team
 from qmclib.agreement.uncertainty import (
     conditional_entropy,
     entropy,
@@ -34,12 +41,15 @@ __all__ = [
     "learn_situated",
     "likelihood",
     "log_probability",
+    "meeting_game",
     "mutual_information",
     "posterior_density",
     "posterior_mean",
     "probability",
     "random_start",
+    "record_team",
     "sigmoid_policy",
     "threshold",
+    "train_team",
     "with_slips",
 ]

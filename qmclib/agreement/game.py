@@ -6,14 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qmclib.engine import compiled, generators
-from qmclib.inputs import MAX_AGENTS, MAX_RUNS, Floats, count, distributions, number, table_fits
+from qmclib.inputs import (
+    MAX_AGENTS,
+    MAX_RUNS,
+    Floats,
+    count,
+    distributions,
+    number,
+    table_fits,
+)
 
 
 def team(name: str, values: ArrayLike) -> Floats:
     """Return `values` as p[..., agent, action], if they are the probabilities of a team."""
     p = distributions(name, values)
     if p.ndim < 2:
-        raise ValueError(f"{name} has one row, but it takes two agents to agree: give a row each")
+        raise ValueError(
+            f"{name} has one row, but it takes two agents to agree: give a row each"
+        )
     count(f"the number of agents in {name}", p.shape[-2], 2, MAX_AGENTS)
     return np.ascontiguousarray(p)
 
@@ -25,7 +35,9 @@ def probability(p: ArrayLike) -> Floats:
     """
     agreement: Floats = team("p", p).prod(axis=-2).sum(axis=-1)
     if (agreement == 0).any() and np.isfinite(log_probability(p)[agreement == 0]).any():
-        warnings.warn("E is too small for a float and reads 0: use log_probability", stacklevel=2)
+        warnings.warn(
+            "E is too small for a float and reads 0: use log_probability", stacklevel=2
+        )
     return agreement
 
 
@@ -91,6 +103,8 @@ def random_start(
     table_fits(runs=runs, agents=agents, actions=actions)
     # Child generators, so that a learner given the same seed does not meet these draws again.
     sources = [source.spawn(1)[0] for source in generators(seed, range(runs))]
-    p = (1 - bias) * np.stack([source.dirichlet(np.ones(actions), agents) for source in sources])
+    p = (1 - bias) * np.stack(
+        [source.dirichlet(np.ones(actions), agents) for source in sources]
+    )
     p[..., 0] += bias
     return p

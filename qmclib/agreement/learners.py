@@ -8,7 +8,12 @@ from numpy.typing import ArrayLike
 
 from qmclib.agreement.game import log_probability, team, with_slips
 from qmclib.agreement.schedule import MAX_RATE, stretches, window_edges
-from qmclib.agreement.steps import expected_worth, logit_step, probability_step, reward_step
+from qmclib.agreement.steps import (
+    expected_worth,
+    logit_step,
+    probability_step,
+    reward_step,
+)
 from qmclib.engine import Draws, compiled, draw_pairs, generators
 from qmclib.inputs import MAX_RUNS, Floats, Ints, count, floats, number, table_fits
 
@@ -23,7 +28,9 @@ class History:
     steps: Ints  # [point]
     p: Floats  # [run, point, agent, action], as chosen, before any slip
     log_agreement: Floats  # [run, point], log E, slips included
-    time_to_agree: Floats  # [run], the first step at which p gives E > goal; inf if none does
+    time_to_agree: (
+        Floats  # [run], the first step at which p gives E > goal; inf if none does
+    )
 
     @property
     def agreement(self) -> Floats:
@@ -68,15 +75,29 @@ def climb(
             )
     with np.errstate(divide="ignore"):
         log_worth = np.log(worths)
-    if method != "probabilities" and np.isinf(logits.sum(axis=1) + log_worth).all(axis=1).any():
+    if (
+        method != "probabilities"
+        and np.isinf(logits.sum(axis=1) + log_worth).all(axis=1).any()
+    ):
         raise ValueError(
             "every action of any worth has probability 0 for some agent, and logits never leave 0: "
             "start above 0, or use method='probabilities'"
         )
-    settings = METHODS.index(method), rate, committed, worths, log_worth, np.empty_like(p[0])
+    settings = (
+        METHODS.index(method),
+        rate,
+        committed,
+        worths,
+        log_worth,
+        np.empty_like(p[0]),
+    )
     for window, first, last in stretches(edges, p.size):
-        if _climb(p, logits, times, goal, first, rate * temperatures[first:last], *settings):
-            raise ValueError(f"rate {rate:g} overshoots, and the climb went downhill: lower it")
+        if _climb(
+            p, logits, times, goal, first, rate * temperatures[first:last], *settings
+        ):
+            raise ValueError(
+                f"rate {rate:g} overshoots, and the climb went downhill: lower it"
+            )
         record[:, window + 1] = p
     return History(edges, record, log_probability(record), times)
 
@@ -101,7 +122,10 @@ def learn_from_reward(
     goal = number("goal", goal, 0, 0.999_999)
     p, logits, record, times = _begin(start, edges, goal)
     runs, agents, actions = p.shape
-    noise, committed = number("noise", noise, 0, 1), count("committed", committed, 0, agents)
+    noise, committed = (
+        number("noise", noise, 0, 1),
+        count("committed", committed, 0, agents),
+    )
     sources = generators(seed, range(runs))
     settings = rate, noise, committed, np.ones(actions), np.empty(agents, np.int64)
     for window, first, last in stretches(edges, p.size):
@@ -112,11 +136,15 @@ def learn_from_reward(
     return History(edges, record, log_probability(acted), times)
 
 
-def _begin(start: ArrayLike, edges: Ints, goal: float) -> tuple[Floats, Floats, Floats, Floats]:
+def _begin(
+    start: ArrayLike, edges: Ints, goal: float
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Each run's probabilities, logits, record and time to agree, before the first step."""
     p = team("start", start)
     if p.ndim > 3:
-        raise ValueError(f"start must be [agent, action] or [run, agent, action], not {p.shape}")
+        raise ValueError(
+            f"start must be [agent, action] or [run, agent, action], not {p.shape}"
+        )
     p = p.reshape(-1, *p.shape[-2:])
     runs, agents, actions = p.shape
     count("the number of runs in start", runs, 1, MAX_RUNS)
@@ -193,6 +221,8 @@ def _play(
     for run in range(len(teams)):
         p = teams[run]
         for t in range(draws.shape[1]):
-            paid = reward_step(p, logits[run], rate, noise, committed, draws[run, t], chosen)
+            paid = reward_step(
+                p, logits[run], rate, noise, committed, draws[run, t], chosen
+            )
             if paid and times[run] == np.inf and expected_worth(p, worth)[0] > goal:
                 times[run] = first + t + 1

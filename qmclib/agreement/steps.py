@@ -24,7 +24,9 @@ def expected_worth(p: Floats, worth: Floats) -> tuple[float, float]:
 
 
 @compiled
-def probability_step(p: Floats, worth: Floats, rate: float, committed: int, slope: Floats) -> None:
+def probability_step(
+    p: Floats, worth: Floats, rate: float, committed: int, slope: Floats
+) -> None:
     """Δp_i = rate · (eq. 3 for action i - its mean over the other actions), Motomura's §3.
 
     With two actions that is rate · dE/dp. `slope`[agent, action] is working space.
@@ -102,7 +104,9 @@ def logit_step(
             for i in range(actions):
                 mean += p[k, i] * logits[k, i] if p[k, i] > 0 else 0.0
             for i in range(actions):
-                logits[k, i] += heat * p[k, i] * (mean - logits[k, i]) if p[k, i] > 0 else 0.0
+                logits[k, i] += (
+                    heat * p[k, i] * (mean - logits[k, i]) if p[k, i] > 0 else 0.0
+                )
         for i in range(actions):
             logits[k, i] += rate * (share[i] - p[k, i])
         softmax(logits[k], p[k])
@@ -110,7 +114,13 @@ def logit_step(
 
 @compiled
 def reward_step(
-    p: Floats, logits: Floats, rate: float, noise: float, committed: int, draws: Draws, chosen: Ints
+    p: Floats,
+    logits: Floats,
+    rate: float,
+    noise: float,
+    committed: int,
+    draws: Draws,
+    chosen: Ints,
 ) -> bool:
     """Play a round. Δlogit_i = rate · r · (a_i - p_i), with a_i 1 for the agent's choice, else 0.
 

@@ -1,4 +1,7 @@
-"""Entropy, and what a few observations say about a partner (Motomura's §5)."""
+"""Entropy, and what a few observations say about a partner (Motomura's §5).
+
+The paper writes S, r, R and n for our Z, c, N and L.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +18,9 @@ def entropy(p: ArrayLike) -> Floats:
 
 
 def conditional_entropy(table: ArrayLike) -> Floats:
-    """H(A|S) = Σ_s P(s) · H(A|s), in bits: Motomura's §5.1, averaged over the situations.
+    """H(A|Z) = Σ_z P(z) · H(A|z), in bits: Motomura's §5.1, averaged over the situations.
 
-    table[..., situation, action], of counts or anything else in proportion to P(s, a), gives [...].
+    table[..., situation, action], of counts or anything else in proportion to P(z, a), gives [...].
     """
     joint = _joint(table)
     nats = entr(joint).sum(axis=(-2, -1)) - entr(joint.sum(axis=-1)).sum(axis=-1)
@@ -26,13 +29,15 @@ def conditional_entropy(table: ArrayLike) -> Floats:
 
 
 def mutual_information(table: ArrayLike) -> Floats:
-    """H(A) - H(A|S), in bits: the worth of a partition in §5.1. Shapes as `conditional_entropy`."""
-    bits: Floats = np.maximum(entropy(_joint(table).sum(axis=-2)) - conditional_entropy(table), 0)
+    """H(A) - H(A|Z), in bits: the worth of a partition in §5.1. Shapes as `conditional_entropy`."""
+    bits: Floats = np.maximum(
+        entropy(_joint(table).sum(axis=-2)) - conditional_entropy(table), 0
+    )
     return bits
 
 
 def likelihood(p: ArrayLike, counts: ArrayLike) -> Floats:
-    """R! / Π r_i! · Π p_i^r_i, Motomura's eq. 5: the chance of the counts r_i, which sum to R.
+    """N! / Π c_i! · Π p_i^c_i, Motomura's eq. 5: the chance of the counts c_i, which sum to N.
 
     p[..., action] and counts[..., action] broadcast together, and give [...].
     """
@@ -40,18 +45,18 @@ def likelihood(p: ArrayLike, counts: ArrayLike) -> Floats:
 
 
 def posterior_density(p: ArrayLike, counts: ArrayLike) -> Floats:
-    """Γ(R + n) / Π Γ(r_i + 1) · Π p_i^r_i, Motomura's eq. 6, for n actions. Shapes as `likelihood`.
+    """Γ(N + L) / Π Γ(c_i + 1) · Π p_i^c_i, Motomura's eq. 6, for L actions. Shapes as `likelihood`.
 
-    The paper prints Γ(R + 1), with which the density does not integrate to 1.
+    The paper prints Γ(N + 1), with which the density does not integrate to 1.
     """
-    r = _counts("counts", counts)
-    return _multinomial(p, r, r.shape[-1])
+    c = _counts("counts", counts)
+    return _multinomial(p, c, c.shape[-1])
 
 
 def posterior_mean(counts: ArrayLike) -> Floats:
-    """(r_i + 1) / (R + n), the mean of eq. 6. counts[..., action] gives the same shape."""
-    r = _counts("counts", counts) + 1
-    mean: Floats = r / r.sum(axis=-1, keepdims=True)
+    """(c_i + 1) / (N + L), the mean of eq. 6. counts[..., action] gives the same shape."""
+    c = _counts("counts", counts) + 1
+    mean: Floats = c / c.sum(axis=-1, keepdims=True)
     return mean
 
 
@@ -63,30 +68,34 @@ def expected_agreement(counts: ArrayLike) -> Floats:
     return probability(posterior_mean(counts))
 
 
-def _multinomial(p: ArrayLike, r: Floats, offset: int) -> Floats:
-    """Γ(R + offset) / Π Γ(r_i + 1) · Π p_i^r_i, worked out in logs."""
+def _multinomial(p: ArrayLike, c: Floats, offset: int) -> Floats:
+    """Γ(N + offset) / Π Γ(c_i + 1) · Π p_i^c_i, worked out in logs."""
     p = distributions("p", p)
-    if p.shape[-1] != r.shape[-1]:
-        raise ValueError(f"p has {p.shape[-1]} actions but counts has {r.shape[-1]}")
-    log_terms = (xlogy(r, p) - gammaln(r + 1)).sum(axis=-1)
-    result: Floats = np.exp(gammaln(r.sum(axis=-1) + offset) + log_terms)
+    if p.shape[-1] != c.shape[-1]:
+        raise ValueError(f"p has {p.shape[-1]} actions but counts has {c.shape[-1]}")
+    log_terms = (xlogy(c, p) - gammaln(c + 1)).sum(axis=-1)
+    result: Floats = np.exp(gammaln(c.sum(axis=-1) + offset) + log_terms)
     return result
 
 
 def _counts(name: str, values: ArrayLike) -> Floats:
-    r = floats(name, values)
-    if r.ndim == 0 or r.shape[-1] == 0:
+    c = floats(name, values)
+    if c.ndim == 0 or c.shape[-1] == 0:
         raise ValueError(f"{name} must be a list, with a count for each action")
-    if (wrong := ~np.isfinite(r) | (r < 0)).any():
-        raise ValueError(f"{name} holds {r[wrong][0]:g}: a count must be finite and not negative")
-    return r
+    if (wrong := ~np.isfinite(c) | (c < 0)).any():
+        raise ValueError(
+            f"{name} holds {c[wrong][0]:g}: a count must be finite and not negative"
+        )
+    return c
 
 
 def _joint(table: ArrayLike) -> Floats:
-    r = _counts("table", table)
-    if r.ndim < 2:
-        raise ValueError("table must have a row for each situation and a column for each action")
-    if not (total := r.sum(axis=(-2, -1), keepdims=True)).all():
+    c = _counts("table", table)
+    if c.ndim < 2:
+        raise ValueError(
+            "table must have a row for each situation and a column for each action"
+        )
+    if not (total := c.sum(axis=(-2, -1), keepdims=True)).all():
         raise ValueError("table holds only zeros: it needs at least one observation")
-    joint: Floats = r / total
+    joint: Floats = c / total
     return joint

@@ -7,16 +7,22 @@ from qmclib.inputs import Floats, count, distributions
 from qmclib.worlds.world import World, require_world
 
 
-def update_belief(world: World, belief: ArrayLike, *, action: int, observation: int) -> Floats:
+def update_belief(
+    world: World, belief: ArrayLike, *, action: int, observation: int
+) -> Floats:
     """Bayes's rule: the belief [state] after `action` led to `observation`, within an episode."""
     require_world(world)
     belief = distributions("belief", belief)
     if belief.shape != (world.n_states,):
-        raise ValueError(f"belief needs one probability for each of the {world.n_states} states")
+        raise ValueError(
+            f"belief needs one probability for each of the {world.n_states} states"
+        )
     action = count("action", action, 0, world.n_actions - 1)
     observation = count("observation", observation, 0, world.n_observations - 1)
     flow = belief[:, None] * world.probabilities[:, action] * ~world.ends[:, action]
-    prior = np.bincount(world.next_states[:, action].ravel(), flow.ravel(), world.n_states)
+    prior = np.bincount(
+        world.next_states[:, action].ravel(), flow.ravel(), world.n_states
+    )
     posterior = prior * (world.observations == observation)
     if not posterior.any():
         raise ValueError(

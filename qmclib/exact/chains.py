@@ -30,11 +30,15 @@ class Chain(NamedTuple):
 
     def matrix(self) -> Any:
         size = len(self.reward)
-        return sparse.csr_matrix((self.chance, (self.origin, self.target)), shape=(size, size))
+        return sparse.csr_matrix(
+            (self.chance, (self.origin, self.target)), shape=(size, size)
+        )
 
     def chance_of_entering(self, nodes: Floats | Bools) -> Floats:
         """For each node, the expectation of `nodes` over where it leads."""
-        return np.bincount(self.origin, self.chance * nodes[self.target], len(self.reward))
+        return np.bincount(
+            self.origin, self.chance * nodes[self.target], len(self.reward)
+        )
 
 
 def targets(world: World) -> Ints:
@@ -53,9 +57,14 @@ def chain_of(world: World, choices: Floats, rewards: Floats) -> Chain:
     n = world.n_states
     flow = choices[..., None] * world.probabilities
     policy, state, action, outcome = edges = np.nonzero(flow)
-    first, starts = np.arange(len(choices))[:, None] * (n + 1), np.flatnonzero(world.start)
+    first, starts = (
+        np.arange(len(choices))[:, None] * (n + 1),
+        np.flatnonzero(world.start),
+    )
     origin = np.append(policy * (n + 1) + state, np.repeat(first + n, len(starts)))
-    target = np.append(policy * (n + 1) + targets(world)[state, action, outcome], first + starts)
+    target = np.append(
+        policy * (n + 1) + targets(world)[state, action, outcome], first + starts
+    )
     chance = np.append(flow[edges], np.tile(world.start[starts], len(choices)))
     reward = np.zeros((len(choices), n + 1))
     reward[:, :n] = np.einsum("psak,sak->ps", flow, rewards)
@@ -98,10 +107,14 @@ def long_run(chain: Chain) -> tuple[Floats, Floats]:
     label = closed_classes(chain)
     _, from_the_end = np.unique(label[::-1], return_index=True)
     anchors = np.zeros(len(label), bool)
-    anchors[len(label) - 1 - from_the_end] = True  # a class's last node: the restart, if it has one
+    anchors[len(label) - 1 - from_the_end] = (
+        True  # a class's last node: the restart, if it has one
+    )
     anchors &= label >= 0
     solve = solver(chain, anchors)
-    class_gain = np.where(anchors, solve(chain.reward) / _nonzero(solve(chain.duration)), 0)
+    class_gain = np.where(
+        anchors, solve(chain.reward) / _nonzero(solve(chain.duration)), 0
+    )
     arrives = solve(chain.chance_of_entering(anchors))
     gain = solve(chain.chance_of_entering(class_gain)) / _nonzero(arrives)
     gain = np.where(anchors, class_gain, gain)

@@ -21,7 +21,9 @@ def reward_per_step(world: World, policy: ArrayLike) -> Any:
     """The average reward per step in the long run, restarts included."""
 
     def gain(choices: Floats) -> Floats:
-        return long_run(chain_of(world, choices, world.rewards))[0].reshape(len(choices), -1)[:, -1]
+        return long_run(chain_of(world, choices, world.rewards))[0].reshape(
+            len(choices), -1
+        )[:, -1]
 
     return _for_each(world, policy, gain)
 
@@ -40,7 +42,9 @@ def success_rate(world: World, policy: ArrayLike) -> Any:
     """The chance that an episode ends, and with a positive reward."""
 
     def chance(choices: Floats) -> Floats:
-        return totals(world, choices, 1.0 * (world.ends & (world.rewards > 0)), 1.0)[:, -1]
+        return totals(world, choices, 1.0 * (world.ends & (world.rewards > 0)), 1.0)[
+            :, -1
+        ]
 
     return _for_each(world, policy, chance)
 
@@ -48,7 +52,9 @@ def success_rate(world: World, policy: ArrayLike) -> Any:
 def policy_values(world: World, policy: ArrayLike, *, discount: float = 0.95) -> Floats:
     """The expected discounted return until the episode ends, as [..., state]."""
     discount = number("discount", discount, 0, 1)
-    return np.asarray(_for_each(world, policy, lambda c: state_values(world, c, discount)))
+    return np.asarray(
+        _for_each(world, policy, lambda c: state_values(world, c, discount))
+    )
 
 
 def state_values(world: World, choices: Floats, discount: float) -> Floats:
@@ -82,7 +88,9 @@ def _never_ends(chain: Chain, restarts: Bools) -> Bools:
     return (label >= 0) & ~np.isin(label, label[restarts])
 
 
-def _for_each(world: World, policy: ArrayLike, measure: Callable[[Floats], Floats]) -> Any:
+def _for_each(
+    world: World, policy: ArrayLike, measure: Callable[[Floats], Floats]
+) -> Any:
     """Apply `measure` to batches of [policy, state, action], small enough to keep memory flat."""
     shape = random_policy(world).shape
     policy = distributions("policy", policy)
@@ -91,6 +99,9 @@ def _for_each(world: World, policy: ArrayLike, measure: Callable[[Floats], Float
             f"policy must be [..., observation, action], ending in {shape}, not {policy.shape}"
         )
     flat, batch = policy.reshape(-1, *shape), max(1, 200_000 // world.probabilities.size)
-    parts = [measure(flat[i : i + batch, world.observations]) for i in range(0, len(flat), batch)]
+    parts = [
+        measure(flat[i : i + batch, world.observations])
+        for i in range(0, len(flat), batch)
+    ]
     result = np.concatenate(parts).reshape(policy.shape[:-2] + parts[0].shape[1:])
     return result if result.ndim else float(result)

@@ -58,7 +58,9 @@ def _assess(world: World, logits: Floats) -> tuple[Floats, Floats]:
     policy = softmax(logits, axis=-1)
     chain = chain_of(world, policy[:, world.observations], world.rewards)
     restarts, shape = chain.duration == 0, (len(policy), -1)
-    solve = solver(chain, restarts, discount=1 - 1e-10)  # finite, even if an episode never ends
+    solve = solver(
+        chain, restarts, discount=1 - 1e-10
+    )  # finite, even if an episode never ends
     visits = solve(1.0 * restarts, trans="T").reshape(shape)[:, :-1]
     reward = chain.reward.reshape(shape)
     gain = (visits * reward[:, :-1]).sum(axis=1) / visits.sum(axis=1)

@@ -45,7 +45,9 @@ def best_actions(world: World) -> tuple[Ints, float]:
         gain, bias = long_run(chain_of(world, _choices(world, actions), world.rewards))
         gains.append(float(gain[-1]))
         ahead = backup(world, 0.0, gain)
-        keeps_gain = ahead >= ahead.max(axis=1, keepdims=True) - 1e-10 * np.abs(gain).max()
+        keeps_gain = (
+            ahead >= ahead.max(axis=1, keepdims=True) - 1e-10 * np.abs(gain).max()
+        )
         return np.where(keeps_gain, backup(world, world.rewards, bias), -np.inf)
 
     return _improve(world, judge)[0], gains[-1]
@@ -70,7 +72,9 @@ def _improve(world: World, judge: Callable[[Ints], Floats]) -> tuple[Ints, Float
         tried.add(hash(actions.tobytes()))
         q = judge(actions)
         best = q.max(axis=1)
-        better = np.where(q[states, actions] < best - 1e-12 * np.abs(best), q.argmax(1), actions)
+        better = np.where(
+            q[states, actions] < best - 1e-12 * np.abs(best), q.argmax(1), actions
+        )
         if hash(better.tobytes()) in tried:
             return actions, q
         actions = better
@@ -85,7 +89,9 @@ def _head_for_the_goal(world: World) -> Ints:
     order = np.argsort(length, axis=None, kind="stable")
     _, shortest = np.unique((places[0] * n + places[1])[order], return_index=True)
     kept = order[shortest]  # of the moves between two states, the shortest
-    graph = sparse.csr_matrix((length.flat[kept], np.take(places, kept, axis=1)), (n + 1, n + 1))
+    graph = sparse.csr_matrix(
+        (length.flat[kept], np.take(places, kept, axis=1)), (n + 1, n + 1)
+    )
     distance = csgraph.dijkstra(graph, indices=n)
     return np.asarray((length + distance[target]).min(axis=2).argmin(axis=1))
 

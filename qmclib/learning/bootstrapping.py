@@ -22,7 +22,10 @@ class _Bootstrapping(Learner):
         self._settings()
 
     def _settings(self) -> tuple[float, float, float]:
-        rate, discount = positive("rate", self.rate, 1), number("discount", self.discount, 0, 1)
+        rate, discount = (
+            positive("rate", self.rate, 1),
+            number("discount", self.discount, 0, 1),
+        )
         return rate, discount, greedy(self.epsilon).parameter
 
     def policy(self, values: Floats) -> Floats:
@@ -36,7 +39,9 @@ class QLearning(_Bootstrapping):
     def begin(self, world: World, runs: int, steps: int) -> Progress:
         values = np.zeros((runs, world.n_observations, world.n_actions))
 
-        def advance(world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices) -> None:
+        def advance(
+            world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
+        ) -> None:
             learn_q(world, self._settings(), values[at], states, draws, log)
 
         return Progress({"values": values}, advance)
@@ -58,9 +63,13 @@ class Sarsa(_Bootstrapping):
         carried = np.tile([0.0, -1.0, 0.0], (runs, 1))
         settings = *self._settings(), float(self.trace)
 
-        def advance(world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices) -> None:
+        def advance(
+            world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
+        ) -> None:
             q = values[at].reshape(len(draws), -1)
-            learn_sarsa(world, settings, q, traces, traced, carried[at], states, draws, log)
+            learn_sarsa(
+                world, settings, q, traces, traced, carried[at], states, draws, log
+            )
 
         return Progress({"values": values}, advance, cost=len(traces))
 
@@ -139,7 +148,9 @@ def learn_sarsa(
 
 
 @compiled
-def spread(q: Floats, traces: Floats, traced: Ints, n: int, change: float, decay: float) -> int:
+def spread(
+    q: Floats, traces: Floats, traced: Ints, n: int, change: float, decay: float
+) -> int:
     """Change each traced rule in proportion to its trace, fade the traces, and count those left."""
     if not abs(change) < 1e250:
         raise ValueError("Sarsa's values grew without bound: lower the rate or the trace")

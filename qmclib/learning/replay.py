@@ -20,7 +20,9 @@ class Walk:
     states: Ints
     observations: Ints
     actions: Ints
-    next_states: Ints  # where the step led: the goal, say, and not the start that follows it
+    next_states: (
+        Ints  # where the step led: the goal, say, and not the start that follows it
+    )
     rewards: Floats
     ends: Bools
 
@@ -39,7 +41,9 @@ class Walk:
     def episodes(self) -> list[slice]:
         """The steps of each finished episode."""
         stops = (np.flatnonzero(self.ends) + 1).tolist()
-        return [slice(start, stop) for start, stop in zip([0, *stops], stops, strict=False)]
+        return [
+            slice(start, stop) for start, stop in zip([0, *stops], stops, strict=False)
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,7 +62,9 @@ def record(world: World, learner: Learner, *, steps: int = 1000, seed: int = 0) 
     steps = count("steps", steps, 1, 100_000)
     progress = begin(world, learner, 1, steps)
     table_fits(steps=steps, rules=world.n_observations * world.n_actions)
-    tables = {name: table.repeat(steps + 1, axis=0) for name, table in progress.tables.items()}
+    tables = {
+        name: table.repeat(steps + 1, axis=0) for name, table in progress.tables.items()
+    }
     outcomes = np.empty(steps, np.uint32)
     for _, t, log in play(dynamics_of(world), progress, 1, steps, seed, chunk=1):
         outcomes[t] = log[0, 0]
@@ -69,19 +75,27 @@ def record(world: World, learner: Learner, *, steps: int = 1000, seed: int = 0) 
 
 
 def walk(
-    world: World, policy: ArrayLike | None = None, *, seed: int = 0, patience: int = 10_000
+    world: World,
+    policy: ArrayLike | None = None,
+    *,
+    seed: int = 0,
+    patience: int = 10_000,
 ) -> Walk:
     """One episode under policy[observation, action], or at random, cut short at `patience` steps."""
     require_world(world)
     shape = world.n_observations, world.n_actions
     policy = np.ones(shape) if policy is None else distributions("policy", policy)
     if policy.shape != shape:
-        raise ValueError(f"policy must be [observation, action], {shape}, not {policy.shape}")
+        raise ValueError(
+            f"policy must be [observation, action], {shape}, not {policy.shape}"
+        )
     patience = count("patience", patience, 1, 1_000_000)
     # Profit Sharing whose weights are the policy, and who is never paid, follows the policy.
     progress = ProfitSharing().begin(_unpaid(world), 1, patience)
     progress.tables["values"][0] = progress.tables["weights"][0] = policy
-    _, _, log = next(play(dynamics_of(_unpaid(world)), progress, 1, patience, seed, patience))
+    _, _, log = next(
+        play(dynamics_of(_unpaid(world)), progress, 1, patience, seed, patience)
+    )
     ends = np.flatnonzero(world.ends.flat[log[0]])
     return read_log(world, log[0, : ends[0] + 1] if ends.size else log[0])
 
@@ -94,4 +108,6 @@ def read_log(world: World, outcomes: Indices) -> Walk:
     """The steps behind a loop's log, which holds the flat index of each outcome."""
     states, actions, _ = at = np.unravel_index(outcomes, world.probabilities.shape)
     seen = world.observations[states]
-    return Walk(states, seen, actions, world.next_states[at], world.rewards[at], world.ends[at])
+    return Walk(
+        states, seen, actions, world.next_states[at], world.rewards[at], world.ends[at]
+    )

@@ -40,14 +40,21 @@ class ProfitSharing(Learner):
 
     def __post_init__(self) -> None:
         # Above 1e-300, a share that underflows to 0 would have been lost to rounding anyway.
-        number("initial_weight", positive("initial_weight", self.initial_weight), 1e-300, 1e100)
+        number(
+            "initial_weight",
+            positive("initial_weight", self.initial_weight),
+            1e-300,
+            1e100,
+        )
         if not isinstance(self.selection, Selection):
             raise TypeError(
                 "selection must be qm.roulette(), qm.boltzmann(temperature) or qm.greedy(epsilon), "
                 f"not {self.selection!r}"
             )
         if self.once_per_episode not in (True, False):
-            raise TypeError(f"once_per_episode is True or False, not {self.once_per_episode!r}")
+            raise TypeError(
+                f"once_per_episode is True or False, not {self.once_per_episode!r}"
+            )
 
     def policy(self, values: Any) -> Any:
         return self.selection.probabilities(values)
@@ -91,10 +98,14 @@ class ProfitSharing(Learner):
         trail = np.empty((min(steps, MAX_TRAIL), 2), np.uint32)
         lengths = np.zeros(runs, np.int64)
 
-        def advance(world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices) -> None:
+        def advance(
+            world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
+        ) -> None:
             some = Rules(*(table[at] for table in rules))
             memory = some, trail, lengths[at], states
-            call_with_functions(learn_by_sharing, world, credit, value, method, *memory, draws, log)
+            call_with_functions(
+                learn_by_sharing, world, credit, value, method, *memory, draws, log
+            )
 
         return Progress(rules._asdict(), advance)
 

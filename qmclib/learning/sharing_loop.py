@@ -31,7 +31,9 @@ class Method(NamedTuple):
     once_per_episode: bool
     wheel: Floats  # [action]
     credits: Floats  # [w, x], f(x, w) for short episodes, worked out at first need
-    last_paid: Ints  # [observation, action], the number of the payout that last paid the rule
+    last_paid: (
+        Ints  # [observation, action], the number of the payout that last paid the rule
+    )
     payouts: Ints  # [1], how many there have been
 
 
@@ -53,9 +55,13 @@ def learn_by_sharing(
         state, w = states[run], lengths[run]
         for t in range(draws.shape[1]):
             observation = world.observations[state]
-            action = act(value, method, rules, run, observation, fraction(draws[run, t, 0]))
+            action = act(
+                value, method, rules, run, observation, fraction(draws[run, t, 0])
+            )
             if w == MAX_TRAIL:
-                raise ValueError("an episode passed the limit of 20,000,000 steps without a reward")
+                raise ValueError(
+                    "an episode passed the limit of 20,000,000 steps without a reward"
+                )
             trail[w, 0], trail[w, 1] = observation, action
             w += 1
 
@@ -71,7 +77,9 @@ def learn_by_sharing(
 
 
 @compiled
-def act(value: Formula, method: Method, rules: Rules, run: int, observation: Any, u: float) -> Any:
+def act(
+    value: Formula, method: Method, rules: Rules, run: int, observation: Any, u: float
+) -> Any:
     """Choose an action by its Q. Its n_a rises at once, so Q moves within an episode."""
     q = rules.values[run, observation]
     action = choose(q, method.selection, method.parameter, u, method.wheel)
@@ -98,7 +106,9 @@ def share(
         rule = run, observation, action
         if method.last_paid[observation, action] != method.payouts[0]:
             method.last_paid[observation, action] = method.payouts[0]
-            rules.times_rewarded[rule] += 1  # n_r rises once, however often the rule was used
+            rules.times_rewarded[rule] += (
+                1  # n_r rises once, however often the rule was used
+            )
         elif method.once_per_episode:
             continue
         rules.weights[rule] += reward * credit_at(credit, method, x, w)

@@ -38,7 +38,9 @@ def difference(first: ArrayLike, second: ArrayLike, *, paired: bool = False) -> 
     a, b = _sample(first), _sample(second)
     if paired:
         if a.shape != b.shape:
-            raise ValueError(f"paired runs need the same shape, not {a.shape} and {b.shape}")
+            raise ValueError(
+                f"paired runs need the same shape, not {a.shape} and {b.shape}"
+            )
         return estimate(a - b)
     u, v = a.var(axis=0, ddof=1) / len(a), b.var(axis=0, ddof=1) / len(b)
     share = np.divide(u, u + v, out=np.full(np.shape(u + v), 0.5), where=u + v > 0)

@@ -13,7 +13,13 @@ from qmclib.worlds import World
 Indices = NDArray[np.uint32]
 
 _OUTCOME = np.dtype(
-    [("edge", "f8"), ("chance", "f8"), ("reward", "f8"), ("next_state", "u4"), ("ends", "?")],
+    [
+        ("edge", "f8"),
+        ("chance", "f8"),
+        ("reward", "f8"),
+        ("next_state", "u4"),
+        ("ends", "?"),
+    ],
     align=True,
 )
 
@@ -31,7 +37,10 @@ class Dynamics(NamedTuple):
 
 def dynamics_of(world: World) -> Dynamics:
     outcomes = np.empty(world.probabilities.shape, _OUTCOME)
-    outcomes["edge"], outcomes["chance"] = world.probabilities.cumsum(axis=2), world.probabilities
+    outcomes["edge"], outcomes["chance"] = (
+        world.probabilities.cumsum(axis=2),
+        world.probabilities,
+    )
     outcomes["reward"], outcomes["ends"] = world.rewards, world.ends
     outcomes["next_state"] = world.next_states
     starts = np.flatnonzero(world.start).astype(np.uint32)

@@ -47,7 +47,9 @@ def as_formula(kind: str, function: Any) -> Formula:
             "arithmetic, if, and the math module"
         ) from None
     for trial, wanted in zip(_TRIALS[kind], expected, strict=True):
-        if not math.isclose(got := _compiled[key](*(*trial, 0.0)[:3]), wanted, rel_tol=1e-9):
+        if not math.isclose(
+            got := _compiled[key](*(*trial, 0.0)[:3]), wanted, rel_tol=1e-9
+        ):
             del _compiled[key]
             raise ValueError(
                 f"your {kind} function gives {wanted} for {_FORMS[kind]} = {trial} in Python but "
@@ -56,7 +58,9 @@ def as_formula(kind: str, function: Any) -> Formula:
     return _compiled[key]  # type: ignore[no-any-return]
 
 
-def _in_python(kind: str, function: Callable[..., Any], trial: tuple[float, ...]) -> float:
+def _in_python(
+    kind: str, function: Callable[..., Any], trial: tuple[float, ...]
+) -> float:
     where = f"for {_FORMS[kind]} = {trial}"
     try:
         result = function(*trial)
@@ -108,6 +112,12 @@ def _names_used(function: Any) -> dict[str, Any]:
     codes, used = [function.__code__], {}
     for code in codes:
         codes += filter(inspect.iscode, code.co_consts)
-        loads = [i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"]
-        used |= {name: function.__globals__[name] for name in loads if name in function.__globals__}
+        loads = [
+            i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"
+        ]
+        used |= {
+            name: function.__globals__[name]
+            for name in loads
+            if name in function.__globals__
+        }
     return used | dict(inspect.getclosurevars(function).nonlocals)

@@ -28,7 +28,9 @@ def sweep(
 
     axes = {name: _options(name, options) for name, options in grid.items()}
     table_fits(**{f"values of {name}": len(options) for name, options in axes.items()})
-    settings = [dict(zip(axes, one, strict=True)) for one in itertools.product(*axes.values())]
+    settings = [
+        dict(zip(axes, one, strict=True)) for one in itertools.product(*axes.values())
+    ]
     tasks = (delayed(_measure)(experiment, setting) for setting in settings)
     with progress_bar(len(settings), "setting") as bar:
         parts = []
@@ -41,19 +43,31 @@ def sweep(
 def _options(name: str, options: Any) -> list[tuple[Any, Any]]:
     """Pairs of what the table shows and what the experiment gets."""
     if isinstance(options, str) or not isinstance(options, Iterable):
-        raise TypeError(f"the grid needs a list of values for {name}, such as [{options!r}]")
-    pairs = list(options.items()) if isinstance(options, Mapping) else [(x, x) for x in options]
+        raise TypeError(
+            f"the grid needs a list of values for {name}, such as [{options!r}]"
+        )
+    pairs = (
+        list(options.items())
+        if isinstance(options, Mapping)
+        else [(x, x) for x in options]
+    )
     if not pairs:
         raise ValueError(f"the grid has no values for {name}")
     return pairs
 
 
-def _measure(experiment: Callable[..., Any], setting: dict[str, tuple[Any, Any]]) -> dict[str, Any]:
+def _measure(
+    experiment: Callable[..., Any], setting: dict[str, tuple[Any, Any]]
+) -> dict[str, Any]:
     with quietly():
         found = experiment(**{name: value for name, (_, value) in setting.items()})
     if isinstance(found, Result):
         found = {"score": found.score}
-    shapes = {np.shape(column) for column in found.values()} if isinstance(found, Mapping) else ()
+    shapes = (
+        {np.shape(column) for column in found.values()}
+        if isinstance(found, Mapping)
+        else ()
+    )
     if [len(shape) for shape in shapes] != [1]:
         raise TypeError(
             "the experiment must return the result of qm.train, or a dict of columns that each "
@@ -61,6 +75,8 @@ def _measure(experiment: Callable[..., Any], setting: dict[str, tuple[Any, Any]]
         )
     ((runs,),) = shapes
     if len({*setting, "run", *found}) <= len(setting) + len(found):
-        raise ValueError("the grid's names, the experiment's columns and 'run' must all differ")
+        raise ValueError(
+            "the grid's names, the experiment's columns and 'run' must all differ"
+        )
     labels = {name: [label] * runs for name, (label, _) in setting.items()}
     return {**labels, "run": range(runs), **found}

@@ -24,7 +24,9 @@ class Result:
     steps: Ints  # [window], the step at which each window ends
     reward_per_step: Floats  # [run, window]
     episodes: Ints  # [run, window], how many ended in the window
-    success_rate: Floats  # [run, window], the share of those that ended paid; 0 if none ended
+    success_rate: (
+        Floats  # [run, window], the share of those that ended paid; 0 if none ended
+    )
     values: Floats  # Q, as [run, observation, action], like the rest
     weights: Floats | None = None  # ω
     times_rewarded: Ints | None = None  # n_r
@@ -43,7 +45,9 @@ class Result:
         """Each run's reward per step over the second half of the windows, as [run]."""
         half = len(self.steps) // 2
         lengths = np.diff(self.steps, prepend=0)[half:]
-        return np.asarray(np.average(self.reward_per_step[:, half:], axis=1, weights=lengths))
+        return np.asarray(
+            np.average(self.reward_per_step[:, half:], axis=1, weights=lengths)
+        )
 
 
 def train(
@@ -85,7 +89,9 @@ def window_ends(total: int, windows: int | None, runs: int) -> Ints:
     """Where each of `windows` stretches of `total` ends. Their lengths differ by at most one."""
     windows = min(50, total) if windows is None else count("windows", windows, 1)
     if windows > total:
-        raise ValueError(f"{windows:,} windows are more than the {total:,} to be divided among them")
+        raise ValueError(
+            f"{windows:,} windows are more than the {total:,} to be divided among them"
+        )
     table_fits(runs=runs, windows=windows)
     return np.arange(1, windows + 1) * total // windows
 
@@ -94,7 +100,9 @@ def begin(world: World, learner: Learner, runs: int, steps: int) -> Progress:
     """Check what was passed, and give each run blank tables."""
     require_world(world)
     if not isinstance(learner, Learner):
-        raise TypeError(f"expected a learner such as qm.QMC(), with its brackets, not {learner!r}")
+        raise TypeError(
+            f"expected a learner such as qm.QMC(), with its brackets, not {learner!r}"
+        )
     table_fits(runs=runs, rules=world.n_observations * world.n_actions)
     return learner.begin(world, runs, steps)
 

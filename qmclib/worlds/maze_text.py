@@ -38,7 +38,9 @@ def clean_rows(text: str | Iterable[str]) -> tuple[str, ...]:
         for c, cell in enumerate(row, start=1):
             if cell not in {"S", "G", "H", "#", "."}:
                 found = f"holds {cell[:12]!r}" if cell.strip() else "is blank"
-                raise ValueError(f"row {r}, column {c} {found}: a cell is one of {LEGEND}")
+                raise ValueError(
+                    f"row {r}, column {c} {found}: a cell is one of {LEGEND}"
+                )
         if len(row) != len(rows[0]):
             raise ValueError(
                 f"row {r} has {len(row)} cells but row 1 has {len(rows[0])}, so they part at "

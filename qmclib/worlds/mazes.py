@@ -14,7 +14,9 @@ from qmclib.worlds.world import World, checked
 
 GOAL_REWARD = 10.0
 ACTIONS = ("north", "east", "south", "west")
-MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # [action] -> (rows down, columns right)
+MOVES = np.array(
+    [(-1, 0), (0, 1), (1, 0), (0, -1)]
+)  # [action] -> (rows down, columns right)
 SENSES = ("position", "walls4", "walls8")
 _DIAGONALS = np.array([(-1, 1), (1, 1), (1, -1), (-1, -1)])
 
@@ -29,7 +31,9 @@ class Maze(World):
     @property
     def goals(self) -> Ints:
         """The states of the goals, row by row."""
-        return np.flatnonzero([cell == "G" for cell in "".join(self.rows).replace("#", "")])
+        return np.flatnonzero(
+            [cell == "G" for cell in "".join(self.rows).replace("#", "")]
+        )
 
     def state_at(self, row: int, column: int) -> int:
         """The state of the cell in this row and column, counted from 0."""
@@ -39,7 +43,9 @@ class Maze(World):
         return int(found[0])
 
 
-def maze(text: str | Iterable[str], *, noise: float = 0.0, sense: str = "position") -> Maze:
+def maze(
+    text: str | Iterable[str], *, noise: float = 0.0, sense: str = "position"
+) -> Maze:
     """A maze from text or a list of rows: S start, G goal, H hole, # wall, . or F floor.
 
     Entering G pays 10 and ends the episode; entering H ends it unpaid. A move goes as intended
@@ -69,7 +75,9 @@ def maze(text: str | Iterable[str], *, noise: float = 0.0, sense: str = "positio
     neighbours = state_of[around[..., 0], around[..., 1]]
     walls = neighbours < 0
     lands_on = np.where(walls, states[:, None], neighbours)
-    next_states = lands_on[:, (np.arange(4)[:, None] + [0, 1, -1]) % 4]  # ahead, right, left
+    next_states = lands_on[
+        :, (np.arange(4)[:, None] + [0, 1, -1]) % 4
+    ]  # ahead, right, left
 
     observations = None
     if sense != "position":
@@ -92,12 +100,16 @@ def maze(text: str | Iterable[str], *, noise: float = 0.0, sense: str = "positio
     return world
 
 
-def read_maze(path: str | PathLike[str], *, noise: float = 0.0, sense: str = "position") -> Maze:
+def read_maze(
+    path: str | PathLike[str], *, noise: float = 0.0, sense: str = "position"
+) -> Maze:
     """The maze in a UTF-8 text or CSV file. See `maze`."""
     try:
         text = Path(path).read_text(encoding="utf-8")
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8 or CSV UTF-8") from None
+        raise ValueError(
+            f"{path} is not UTF-8 text: save it as UTF-8 or CSV UTF-8"
+        ) from None
     return maze(text, noise=noise, sense=sense)
 
 

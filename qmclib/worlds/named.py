@@ -31,7 +31,9 @@ def short_corridor() -> World:
     transitions = np.eye(4)[[[0, 1], [2, 0], [1, 3], [3, 3]]]
     rewards = np.zeros_like(transitions)
     rewards[2, 1, 3] = GOAL_REWARD
-    return World.from_arrays(transitions, rewards, terminal=[3], observations=[0, 0, 0, 0])
+    return World.from_arrays(
+        transitions, rewards, terminal=[3], observations=[0, 0, 0, 0]
+    )
 
 
 def two_doors(*, chances: ArrayLike = (0.8, 0.5), rewards: ArrayLike = (10, 10)) -> World:
@@ -45,5 +47,9 @@ def two_doors(*, chances: ArrayLike = (0.8, 0.5), rewards: ArrayLike = (10, 10))
     for chance in chances:
         number("a door's chance", chance, 0, 1)
     transitions, paid = np.zeros((2, 3, 2, 3))
-    transitions[0, :, 1], transitions[0, :, 2], paid[0, :, 1] = chances, 1 - chances, rewards
+    transitions[0, :, 1], transitions[0, :, 2], paid[0, :, 1] = (
+        chances,
+        1 - chances,
+        rewards,
+    )
     return World.from_arrays(transitions, paid, terminal=[1, 2], observations=[0, 0, 0])

@@ -35,13 +35,19 @@ def indices(name: str, values: ArrayLike, size: int = MAX_TABLE) -> Ints:
     return array.astype(np.intp)
 
 
-def from_dense(transitions: ArrayLike, rewards: ArrayLike, terminal: ArrayLike) -> Outcomes:
+def from_dense(
+    transitions: ArrayLike, rewards: ArrayLike, terminal: ArrayLike
+) -> Outcomes:
     """Keep, of two [state, action, next state] arrays, the entries that can happen."""
     p, r = floats("transitions", transitions), floats("rewards", rewards)
     if p.ndim != 3 or p.shape[0] != p.shape[2] or p.size == 0:
-        raise ValueError(f"transitions must be [state, action, next state], not of shape {p.shape}")
+        raise ValueError(
+            f"transitions must be [state, action, next state], not of shape {p.shape}"
+        )
     if r.shape != p.shape:
-        raise ValueError(f"rewards must have the shape of transitions, {p.shape}, not {r.shape}")
+        raise ValueError(
+            f"rewards must have the shape of transitions, {p.shape}, not {r.shape}"
+        )
     is_terminal = np.isin(np.arange(len(p)), indices("terminal", terminal, len(p)))
     kept = ((p != 0) | ~np.isfinite(r)) & ~is_terminal[:, None, None]
     width = max(1, int(kept.sum(axis=2).max()))
@@ -54,7 +60,9 @@ def from_dense(transitions: ArrayLike, rewards: ArrayLike, terminal: ArrayLike) 
 def from_gymnasium(env: Any) -> Outcomes:
     """Read `P[state][action]`, a list of (probability, next state, reward, ends)."""
     core = getattr(env, "unwrapped", None)
-    if core is None or not (hasattr(core, "P") and hasattr(core, "initial_state_distrib")):
+    if core is None or not (
+        hasattr(core, "P") and hasattr(core, "initial_state_distrib")
+    ):
         raise TypeError(
             f"{env} has no toy-text table: it needs the attributes P and initial_state_distrib"
         )
@@ -67,7 +75,9 @@ def from_gymnasium(env: Any) -> Outcomes:
         row = core.P[state][action]
         table[:, state, action, : len(row)] = np.transpose(row)
     next_states = indices("the table's next state", table[1], n_states)
-    return Outcomes(table[0], next_states, table[2], table[3] != 0, np.zeros(n_states, bool))
+    return Outcomes(
+        table[0], next_states, table[2], table[3] != 0, np.zeros(n_states, bool)
+    )
 
 
 def _refuse_what_the_table_omits(env: Any) -> None:
@@ -83,12 +93,16 @@ def _refuse_what_the_table_omits(env: Any) -> None:
         raise ValueError(
             "Taxi's fickle passenger acts outside the table: make it with fickle_passenger=False"
         )
-    trial = copy.copy(layer)  # so that the user's environment keeps its state and its generator
+    trial = copy.copy(
+        layer
+    )  # so that the user's environment keeps its state and its generator
     trial.render_mode = None
     state, _ = trial.reset(seed=0)
     for action in np.random.default_rng(0).integers(len(layer.P[0]), size=1000).tolist():
         next_state, reward, ends, _, _ = trial.step(action)
-        if (next_state, reward, ends) not in [tuple(row[1:]) for row in layer.P[state][action]]:
+        if (next_state, reward, ends) not in [
+            tuple(row[1:]) for row in layer.P[state][action]
+        ]:
             raise ValueError(
                 f"action {action} in state {state} led to state {next_state} with reward {reward}, "
                 "which is outside the environment's table"

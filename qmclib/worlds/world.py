@@ -69,7 +69,10 @@ class World:
         """
         outcomes = tables.from_dense(transitions, rewards, terminal)
         world = World(*checked(outcomes, start, observations))
-        if np.size(terminal) and not (world.ends & (world.probabilities > 0))[world.reachable].any():
+        if (
+            np.size(terminal)
+            and not (world.ends & (world.probabilities > 0))[world.reachable].any()
+        ):
             raise ValueError("no terminal state can be reached from the start")
         return world
 
@@ -99,17 +102,25 @@ def checked(
         start = np.arange(n) == tables.indices("start", start, n)
     start = distributions("start", start)
     if start.shape != (n,):
-        raise ValueError(f"start must be a state or {n} probabilities, not of shape {start.shape}")
+        raise ValueError(
+            f"start must be a state or {n} probabilities, not of shape {start.shape}"
+        )
     if start[terminal].any():
         raise ValueError("start is a terminal state: an episode needs at least one step")
-    seen = np.arange(n) if observations is None else tables.indices("observations", observations)
+    seen = (
+        np.arange(n)
+        if observations is None
+        else tables.indices("observations", observations)
+    )
     if seen.shape != (n,):
         raise ValueError(f"observations needs one number for each of the {n} states")
     table_fits(observations=int(seen.max()) + 1, actions=p.shape[1])
 
     origin = np.broadcast_to(np.arange(n)[:, None, None], p.shape)
     goes_on = (p > 0) & ~ends
-    moves = sparse.csr_matrix((p[goes_on], (origin[goes_on], next_states[goes_on])), shape=(n, n))
+    moves = sparse.csr_matrix(
+        (p[goes_on], (origin[goes_on], next_states[goes_on])), shape=(n, n)
+    )
     reachable = reached(moves, start > 0)
 
     bad_reward = ~(np.abs(rewards) <= MAX_REWARD)
@@ -129,5 +140,7 @@ def checked(
 
 def reached(moves: Any, sources: Bools) -> Bools:
     """Which nodes lie on a path from one of `sources`, along the entries of a sparse matrix."""
-    steps = csgraph.dijkstra(moves, indices=np.flatnonzero(sources), unweighted=True, min_only=True)
+    steps = csgraph.dijkstra(
+        moves, indices=np.flatnonzero(sources), unweighted=True, min_only=True
+    )
     return np.asarray(np.isfinite(steps))

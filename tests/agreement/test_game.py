@@ -12,7 +12,9 @@ from qmclib import agreement
 
 # Small whole weights make exact zeros and ones common.
 teams = (
-    arrays(int, st.tuples(st.integers(2, 4), st.integers(2, 4)), elements=st.integers(0, 3))
+    arrays(
+        int, st.tuples(st.integers(2, 4), st.integers(2, 4)), elements=st.integers(0, 3)
+    )
     .filter(lambda weights: weights.any(axis=1).all())
     .map(lambda weights: weights / weights.sum(axis=1, keepdims=True))
 )
@@ -43,7 +45,9 @@ def test_the_gradient_matches_finite_differences(p):
 @pytest.mark.parametrize("name", ["probability", "log_probability", "gradient"])
 def test_leading_axes_are_separate_teams_in_any_memory_order(name):
     function = getattr(agreement, name)
-    p = np.asfortranarray(agreement.random_start(agents=4, actions=3, runs=6).reshape(2, 3, 4, 3))
+    p = np.asfortranarray(
+        agreement.random_start(agents=4, actions=3, runs=6).reshape(2, 3, 4, 3)
+    )
     assert_allclose(function(p), [[function(team) for team in row] for row in p])
 
 

@@ -12,7 +12,9 @@ WORTH = np.array([0.2, 1.0, 0.7])
 
 def slopes(function, at):
     nudges = 1e-6 * np.eye(at.size).reshape(-1, *at.shape)
-    return np.reshape([function(at + d) - function(at - d) for d in nudges], at.shape) / 2e-6
+    return (
+        np.reshape([function(at + d) - function(at - d) for d in nudges], at.shape) / 2e-6
+    )
 
 
 def logit_steps(history):
@@ -41,8 +43,12 @@ def test_a_step_in_logits_matches_finite_differences(method, scale, temperature)
         p = softmax(logits, axis=1)
         return scale(WORTH @ p.prod(axis=0)) - temperature * (p * np.log(p)).sum()
 
-    history = climb(START, steps=1, rate=0.3, method=method, worth=WORTH, temperature=temperature)
-    assert_allclose(logit_steps(history)[0], 0.3 * slopes(height, np.log(START)), atol=1e-8)
+    history = climb(
+        START, steps=1, rate=0.3, method=method, worth=WORTH, temperature=temperature
+    )
+    assert_allclose(
+        logit_steps(history)[0], 0.3 * slopes(height, np.log(START)), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("noise", [0, 0.3])
@@ -52,13 +58,17 @@ def test_the_mean_step_from_reward_is_the_exact_gradient(noise):
 
     steps = logit_steps(learn_from_reward([START] * 15_000, steps=1, rate=1, noise=noise))
     error = steps.std(axis=0) / np.sqrt(len(steps))
-    assert (np.abs(steps.mean(axis=0) - slopes(height, np.log(START))) < 4.5 * error).all()
+    assert (
+        np.abs(steps.mean(axis=0) - slopes(height, np.log(START))) < 4.5 * error
+    ).all()
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(("agents", "actions"), [(10, 2), (2, 2), (4, 5)])
 def test_figure_1_every_run_climbs_to_agreement(agents, actions, seed):
-    history = climb(random_start(agents=agents, actions=actions, runs=50, seed=seed), steps=50_000)
+    history = climb(
+        random_start(agents=agents, actions=actions, runs=50, seed=seed), steps=50_000
+    )
     assert (np.diff(history.agreement) >= 0).all()
     assert_allclose(history.agreement[:, -1], 1)
     assert len(np.unique(history.time_to_agree)) > 1
@@ -66,7 +76,9 @@ def test_figure_1_every_run_climbs_to_agreement(agents, actions, seed):
 
 def test_the_plateau_grows_with_the_team_and_climbing_the_log_removes_it():
     def median(agents, **settings):
-        return np.median(climb(random_start(agents=agents, runs=200), **settings).time_to_agree)
+        return np.median(
+            climb(random_start(agents=agents, runs=200), **settings).time_to_agree
+        )
 
     assert median(5, steps=10) <= 5
     assert 15 < median(10, steps=100) < 70

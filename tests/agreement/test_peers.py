@@ -38,10 +38,18 @@ def test_learning_from_reward(noise):
 
 
 @pytest.mark.parametrize("update", ["exact", "printed", "reward"])
-@pytest.mark.parametrize("partner", [None, agreement.lapsing(agreement.threshold(), period=80)])
+@pytest.mark.parametrize(
+    "partner", [None, agreement.lapsing(agreement.threshold(), period=80)]
+)
 def test_situated_learning(update, partner):
-    settings = {"agents": 3, "partner": partner, "update": update, "steps": 100, "decay": 0.01}
+    settings = {
+        "agents": 3,
+        "partner": partner,
+        "update": update,
+        "steps": 100,
+        "decay": 0.01,
+    }
     ours = agreement.learn_situated(runs=500, windows=1, **settings)
-    w, _, mean_agreement = peers.learn_situated(runs=500, **settings)
+    m, _, mean_agreement = peers.learn_situated(runs=500, **settings)
     assert_same_mean(ours.agreement[:, 0], mean_agreement)
-    assert_same_mean(ours.w[:, 0, 0], w[:, 0])
+    assert_same_mean(ours.m[:, 0, 0], m[:, 0])

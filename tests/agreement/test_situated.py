@@ -3,33 +3,44 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from qmclib import agreement
-from qmclib.agreement import band, lapsing, learn_situated, schedule, sigmoid_policy, threshold
+from qmclib.agreement import (
+    band,
+    lapsing,
+    learn_situated,
+    schedule,
+    sigmoid_policy,
+    threshold,
+)
 
 
 def one_step(update, runs):
-    """Two learners' (w, b) before a step and its change, as [run, 2, agent], and each run's x."""
+    """Two learners' (m, b) before a step and its change, as [run, 2, agent], and each run's z."""
     seen = []
 
-    def partner(x, step):
-        seen.append(x[:, 0])
+    def partner(z, step):
+        seen.append(z[:, 0])
         return 0.7
 
     before, after = (
-        learn_situated(agents=2, partner=partner, update=update, steps=1, rate=rate, runs=runs)
+        learn_situated(
+            agents=2, partner=partner, update=update, steps=1, rate=rate, runs=runs
+        )
         for rate in (0, 1)
     )
-    before, after = (np.concatenate([h.w, h.b], axis=1) for h in (before, after))
+    before, after = (np.concatenate([h.m, h.b], axis=1) for h in (before, after))
     return before, after - before, seen[0]
 
 
-@pytest.mark.parametrize(("update", "terms"), [("exact", [0.7, 0.3]), ("printed", [0.7, 0])])
+@pytest.mark.parametrize(
+    ("update", "terms"), [("exact", [0.7, 0.3]), ("printed", [0.7, 0])]
+)
 def test_a_step_matches_finite_differences(update, terms):
-    def height(parameters, x):
-        return sigmoid_policy(*parameters, x)[0].prod(axis=0) @ terms
+    def height(parameters, z):
+        return sigmoid_policy(*parameters, z)[0].prod(axis=0) @ terms
 
     nudges = 1e-6 * np.eye(4).reshape(4, 2, 2)
-    for at, change, x in zip(*one_step(update, runs=5), strict=True):
-        slopes = [(height(at + d, x) - height(at - d, x)) / 2e-6 for d in nudges]
+    for at, change, z in zip(*one_step(update, runs=5), strict=True):
+        slopes = [(height(at + d, z) - height(at - d, z)) / 2e-6 for d in nudges]
         assert_allclose(change.ravel(), slopes, atol=1e-8)
 
 
@@ -38,12 +49,14 @@ def test_the_mean_step_from_reward_is_the_exact_gradient():
     gap = one_step("reward", runs=8_000)[1] - exact
     # The signs keep errors of opposite starts from cancelling.
     for errors in gap, gap * np.sign(at), gap * np.sign(exact):
-        assert (np.abs(errors.mean(axis=0)) < 4.5 * errors.std(axis=0) / np.sqrt(8_000)).all()
+        assert (
+            np.abs(errors.mean(axis=0)) < 4.5 * errors.std(axis=0) / np.sqrt(8_000)
+        ).all()
 
 
 def test_the_recorded_agreement_is_equation_4_averaged_over_x():
     history = learn_situated(agents=3, rate=0, steps=20_000, windows=1)
-    p = sigmoid_policy(history.w, history.b, np.linspace(-1, 1, 401))
+    p = sigmoid_policy(history.m, history.b, np.linspace(-1, 1, 401))
     assert_allclose(history.agreement, agreement.probability(p).mean(axis=-1), atol=0.005)
 
 
@@ -51,19 +64,25 @@ def test_the_recorded_agreement_is_equation_4_averaged_over_x():
 def test_figure_2_co_learners_agree_by_ignoring_the_situation(seed):
     history = learn_situated(agents=10, seed=seed)
     assert history.agreement[:, -1].mean() > 0.98
-    assert (np.abs(history.w[:, -1]) < np.abs(history.b[:, -1])).mean() > 0.9
+    assert (np.abs(history.m[:, -1]) < np.abs(history.b[:, -1])).mean() > 0.9
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize(("update", "end"), [("exact", 0.965), ("reward", 0.965), ("printed", 0.5)])
-def test_figure_3_the_threshold_is_learned_but_not_by_the_printed_update(update, end, seed):
+@pytest.mark.parametrize(
+    ("update", "end"), [("exact", 0.965), ("reward", 0.965), ("printed", 0.5)]
+)
+def test_figure_3_the_threshold_is_learned_but_not_by_the_printed_update(
+    update, end, seed
+):
     history = learn_situated(agents=1, partner=threshold(), update=update, seed=seed)
     assert_allclose(history.agreement[:, -10:].mean(), end, atol=0.03)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_figure_4_agreement_is_high_between_lapses(seed):
-    history = learn_situated(agents=1, partner=lapsing(threshold()), windows=80, seed=seed)
+    history = learn_situated(
+        agents=1, partner=lapsing(threshold()), windows=80, seed=seed
+    )
     last_period = history.agreement[:, -10:].mean(axis=0)
     assert last_period[:-1].min() > 0.9
     assert last_period[-1] < 0.1
@@ -71,7 +90,9 @@ def test_figure_4_agreement_is_high_between_lapses(seed):
 
 def test_only_a_learner_who_forgets_follows_a_long_flip():
     partner = lapsing(threshold(), period=2_000, length=1_000)
-    stuck, forgetful = (learn_situated(agents=1, partner=partner, decay=d) for d in (0, 0.002))
+    stuck, forgetful = (
+        learn_situated(agents=1, partner=partner, decay=d) for d in (0, 0.002)
+    )
     assert stuck.agreement[:, -3:].mean() < 0.65
     assert forgetful.agreement[:, -3:].mean() > 0.85
 
@@ -82,11 +103,16 @@ def test_one_sigmoid_cannot_match_a_band():
 
 @pytest.mark.parametrize("update", ["exact", "reward"])
 def test_runs_windows_and_stretches_change_no_result(update, monkeypatch):
-    settings = {"agents": 3, "partner": lapsing(band(), period=70), "update": update, "steps": 300}
+    settings = {
+        "agents": 3,
+        "partner": lapsing(band(), period=70),
+        "update": update,
+        "steps": 300,
+    }
     whole = learn_situated(runs=5, windows=1, **settings)
     monkeypatch.setattr(schedule, "STRETCH", 100)
     cut = learn_situated(runs=3, windows=6, **settings)
-    assert_array_equal(cut.w[:, -1], whole.w[:3, -1])
+    assert_array_equal(cut.m[:, -1], whole.m[:3, -1])
     assert_allclose(cut.agreement.mean(axis=1), whole.agreement[:3, 0])
 
 
@@ -101,10 +127,10 @@ def test_runs_windows_and_stretches_change_no_result(update, monkeypatch):
         ({"runs": 100_000, "agents": 200}, "entries"),
         ({"partner": "threshold"}, "function of"),
         ({"partner": threshold}, r"threshold\(\)"),
-        ({"partner": lambda x, step: x}, "from 0 to 1"),
-        ({"partner": lambda x, step: np.nan}, "from 0 to 1"),
-        ({"partner": lambda x, step: [0, 1]}, "for each x"),
-        ({"partner": lapsing(lambda x, step: x)}, "from 0 to 1"),
+        ({"partner": lambda z, step: z}, "from 0 to 1"),
+        ({"partner": lambda z, step: np.nan}, "from 0 to 1"),
+        ({"partner": lambda z, step: [0, 1]}, "for each z"),
+        ({"partner": lapsing(lambda z, step: z)}, "from 0 to 1"),
     ],
 )
 def test_bad_settings_are_refused(settings, cause):

@@ -42,7 +42,9 @@ def test_the_posterior_integrates_to_one_and_has_the_stated_mean(counts):
     p = np.c_[u, 1 - u]
     if len(counts) == 3:
         area = np.outer(area * (1 - u), area).ravel()
-        p = np.c_[u.repeat(200), np.outer(1 - u, u).ravel(), np.outer(1 - u, 1 - u).ravel()]
+        p = np.c_[
+            u.repeat(200), np.outer(1 - u, u).ravel(), np.outer(1 - u, 1 - u).ravel()
+        ]
     mass = area * agreement.posterior_density(p, counts)
     assert_allclose(mass.sum(), 1)
     assert_allclose(mass @ p, agreement.posterior_mean(counts))
@@ -50,7 +52,9 @@ def test_the_posterior_integrates_to_one_and_has_the_stated_mean(counts):
 
 def test_equation_7_is_the_mean_agreement_of_teams_drawn_from_the_posterior():
     counts, rng = np.array([[2, 1, 0], [0, 0, 0], [5, 0, 1]]), np.random.default_rng(0)
-    sample = agreement.probability(np.stack([rng.dirichlet(r + 1, 50_000) for r in counts], axis=1))
+    sample = agreement.probability(
+        np.stack([rng.dirichlet(r + 1, 50_000) for r in counts], axis=1)
+    )
     error = sample.std() / np.sqrt(len(sample))
     assert abs(agreement.expected_agreement(counts) - sample.mean()) < 4.5 * error
 

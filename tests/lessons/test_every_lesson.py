@@ -1,0 +1,90 @@
+"""What holds for every lesson in notebooks/, without being told about it."""
+
+import hashlib
+import pickle
+import re
+
+import nbformat
+import pytest
+from matplotlib.figure import Figure
+
+from qmclib.display.maze_views import MazeView
+from tools.lessons import PATHS, extremes, load
+
+pytestmark = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+def plotted_data(shown):
+    """A digest of the numbers in a figure, without its titles and labels."""
+    if isinstance(shown, Figure):
+        data = [
+            [line.get_xydata() for line in ax.lines]
+            + [patch.get_verts() for patch in ax.patches]
+            + [image.get_array() for image in ax.images]
+            + [(c.get_array(), c.get_offsets(), c.get_paths()) for c in ax.collections]
+            for ax in shown.axes
+        ]
+    else:
+        data = [
+            (p.world.rows, p.values, p.groups, p.policy, p.labels, p.path, p.agents)
+            if isinstance(p, MazeView)
+            else [(mark.x, mark.y, mark.z) for mark in p.marks]
+            for p in shown
+        ]
+    return digest(data)
+
+
+def digest(data):
+    if isinstance(data, list | tuple):
+        return tuple(map(digest, data))
+    return hashlib.sha256(
+        data.tobytes() if hasattr(data, "tobytes") else pickle.dumps(data)
+    ).digest()
+
+
+def test_every_control_changes_the_plotted_data_without_an_error(path):
+    figures = load(path.stem).figures
+    assert figures
+    for figure in figures:
+        assert not figure.error
+        usual = plotted_data(figure.shown)
+        for control in figure.controls.values():
+            where, seen = f"{figure.function.__name__}: {control.description}", set()
+            for value in extremes(control):
+                assert not figure.error, f"{where} at {value}"
+                seen.add(plotted_data(figure.shown))
+            assert seen - {usual}, f"{where} changes nothing"
+            assert plotted_data(figure.shown) == usual, f"{where} does not come back"
+
+
+def test_each_check_accepts_its_solution_but_not_the_stub_or_the_usual_mistake(path):
+    exercises = load(path.stem).exercises
+    assert exercises
+    for exercise in exercises:
+        assert exercise.stub.status == "unsolved", exercise.cell
+        solution, mistake = map(exercise.verdict, exercise.answers)
+        assert solution.status == "right", f"{solution}\n{exercise.cell}"
+        assert mistake.status == "wrong", exercise.cell
+        assert "Hint:" in mistake.message, exercise.cell
+
+
+def test_it_is_stored_executed_with_described_pictures_and_no_widgets(path):
+    notebook = nbformat.read(path, as_version=4)
+    assert "widgets" not in notebook.metadata
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    for cell in code:
+        shown = [output.data for output in cell.outputs if "data" in output]
+        assert not any("widget" in kind for data in shown for kind in data)
+        assert not any(output.get("name") == "stderr" for output in cell.outputs)
+        if re.search(r"^(live|still)\(", cell.source, re.M):
+            assert "alt=" in cell.source
+            assert "image/png" in shown[-1]
+
+
+def test_its_links_lead_to_lessons(path):
+    text = "".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
+    links = set(re.findall(r"\]\(([^):#]+\.ipynb)", text))
+    position = PATHS.index(path)
+    neighbours = {other.name for other in PATHS[max(position - 1, 0) : position + 2]}
+    assert neighbours - {path.name} <= links <= {other.name for other in PATHS}

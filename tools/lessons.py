@@ -1,0 +1,105 @@
+"""A lesson run in this process, so that tests and benchmarks can reach its figures and checks."""
+
+import ast
+import contextlib
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+import nbformat
+
+from qmclib.display.exercises import Verdict
+from qmclib.display.figures import Live
+
+ROOT = Path(__file__).parent.parent
+PATHS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+@dataclass
+class Exercise:
+    """A cell that ends in `check`, and the two code blocks of the folded answer that follows it."""
+
+    cell: str
+    names: dict[str, Any]  # as they were after the cell
+    stub: Verdict
+    answers: list[str]  # the solution, then a usual mistake
+
+    def verdict(self, answer: str) -> Any:
+        names = dict(self.names)
+        run_cell(answer, names)
+        return run_cell(ast.unparse(ast.parse(self.cell).body[-1]), names)
+
+
+@dataclass
+class Lesson:
+    """`lesson.race` is what the name `race` means at the end of the lesson."""
+
+    names: dict[str, Any] = field(default_factory=lambda: {"__name__": "__main__"})
+    figures: list[Live] = field(default_factory=list)
+    exercises: list[Exercise] = field(default_factory=list)
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.names[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+def run_cell(code: str, names: dict[str, Any]) -> Any:
+    """Execute a cell, and return the value of its last expression."""
+    body = ast.parse(code).body
+    last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(compile(ast.Module(body, []), "<cell>", "exec"), names)
+        if isinstance(last, ast.Expr):
+            return eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
+    return None
+
+
+@cache
+def load(number: str) -> Lesson:
+    """Run the lesson whose file name begins with `number`, such as "05"."""
+    (path,) = (path for path in PATHS if path.name.startswith(number))
+    cells, lesson = nbformat.read(path, as_version=4).cells, Lesson()
+    for position, cell in enumerate(cells):
+        shown = run_cell(cell.source, lesson.names) if cell.cell_type == "code" else None
+        if isinstance(shown, Live):
+            lesson.figures.append(shown)
+        if isinstance(shown, Verdict):
+            after = "".join(cell.source for cell in cells[position + 1 : position + 2])
+            folded = "".join(re.findall(r"<details>.*?</details>", after, re.S))
+            answers = re.findall(r"```python\n(.*?)```", folded, re.S)
+            lesson.exercises.append(
+                Exercise(cell.source, dict(lesson.names), shown, answers)
+            )
+    return lesson
+
+
+def extremes(control: Any) -> Iterator[Any]:
+    """Move a control to both ends, or through each option, and then back to where it was."""
+    usual = control.value
+    if isinstance(control, widgets.Checkbox):
+        values = [not usual]
+    elif isinstance(control, widgets.Textarea):
+        values = ["\n".join(row[::-1] for row in usual.splitlines())]
+    elif isinstance(control, widgets.FloatLogSlider):
+        values = [control.base**control.min, control.base**control.max]
+    elif hasattr(control, "options"):
+        values = [
+            option[1] if isinstance(option, tuple) else option
+            for option in control.options
+        ]
+    else:
+        values = [control.min, control.max]
+    try:
+        for value in values:
+            if value != control.value:
+                control.value = value
+                yield value
+    finally:
+        control.value = usual

@@ -1,0 +1,45 @@
+"""Execute lessons and store them as they are committed: with pictures, and without widgets.
+
+Nothing that varies between executions is kept, so an unchanged lesson keeps every byte.
+"""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def tidy(notebook: Any) -> None:
+    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.nbformat_minor = 5
+    for position, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{position}"
+        cell.metadata = {
+            key: cell.metadata[key] for key in ["tags"] if cell.metadata.get(key)
+        }
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+
+
+def refresh(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, kernel_name="python3", coalesce_streams=True).execute(
+        cwd=path.parent
+    )
+    tidy(notebook)
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    os.environ["TQDM_DISABLE"] = "1"
+    for name in sys.argv[1:]:
+        print(name, flush=True)
+        refresh(Path(name))
