@@ -1,6 +1,7 @@
 """What every simulation runs on: compiled functions, seeded random draws and a progress bar."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -88,8 +89,10 @@ def fraction(draw: np.uint32) -> float:
 
 def progress_bar(total: int, unit: str) -> Any:
     """A bar that appears after a second, except inside `quietly` or with TQDM_DISABLE set."""
-    hidden = {"disable": True} if _QUIET.get() else {}
-    return tqdm(total=total, unit=unit, unit_scale=True, delay=1, leave=False, **hidden)
+    style: dict[str, Any] = {"disable": True} if _QUIET.get() else {}
+    if "ipykernel" in sys.modules:  # a notebook paints stderr red, like an error
+        style["file"] = sys.stdout
+    return tqdm(total=total, unit=unit, unit_scale=True, delay=1, leave=False, **style)
 
 
 @contextmanager

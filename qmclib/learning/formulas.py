@@ -32,7 +32,7 @@ def accumulated_value(weight: float, times_rewarded: float, times_chosen: float)
 
 @compiled
 def corrected_value(weight: float, times_rewarded: float, times_chosen: float) -> float:
-    """Q = (n_r / n_a) · ω, eq. 4: a rule's weight, scaled by how often choosing it paid."""
+    """Q = (n_r / n_a) · ω, eq. 4: the weight, scaled by how often choosing it paid."""
     return times_rewarded / times_chosen * weight
 
 
