@@ -162,6 +162,15 @@ class Tab:
         self.page.mouse.move(x, y, steps=moves)
         self.page.mouse.up()
 
+    @contextmanager
+    def new_picture(self, figure: Any) -> Iterator[None]:
+        """Wait, at the end of the block, until the figure shows another picture."""
+        image = figure.locator("img").element_handle()
+        before = image.get_attribute("src")
+        yield
+        changed = "([image, before]) => image.src !== before && image.complete"
+        self.page.wait_for_function(changed, arg=[image, before])
+
     def screenfuls(self) -> Iterator[bytes]:
         self.page.evaluate(
             "document.querySelectorAll('details').forEach(d => d.open = true)"

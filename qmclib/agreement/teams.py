@@ -22,7 +22,7 @@ from qmclib.engine import (
 )
 from qmclib.inputs import MAX_AGENTS, MAX_RUNS, Floats, Ints, count, positive, table_fits
 from qmclib.learning.formulas import Formula
-from qmclib.learning.sharing import ProfitSharing
+from qmclib.learning.sharing import ProfitSharing, tables_of
 from qmclib.learning.sharing_loop import Method, Rules, act, share
 from qmclib.learning.stepping import Dynamics, Indices, dynamics_of, first_state, take
 from qmclib.learning.training import CHUNK, window_ends
@@ -84,7 +84,7 @@ class TeamResult(TeamTables):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TeamReplay(TeamTables):
-    """One team. The tables are [round + 1, agent, observation, action]: entry t is after t rounds."""
+    """One team. The tables are [round + 1, agent, observation, action], from before round 0."""
 
     met_at: Ints  # [round], the exit that all took, or -1
     paths: list[Ints]  # [round][step + 1, agent], states; whoever has finished stays put
@@ -126,7 +126,10 @@ def train_team(
                 bar.update(played)
             bins = (first_bin + np.searchsorted(exits, met_at))[met_at != NOWHERE]
             meetings[run].flat = np.bincount(bins, minlength=meetings[run].size)
-    return TeamResult(learner, *teams.rules, ends, exits, meetings / lengths[:, None])
+    tables, shares = tables_of(teams.rules, world.n_actions), meetings / lengths[:, None]
+    return TeamResult(
+        learner, **tables, rounds=ends, exits=exits, agreement_by_exit=shares
+    )
 
 
 def record_team(
@@ -143,17 +146,18 @@ def record_team(
         count("rounds", rounds, 1, 100_000),
         _Teams(world, learner, agents, 1, patience),
     )
-    table_fits(rounds=rounds, **{"rules in the team": team.rules.values.size})
+    table_fits(rounds=rounds, **{"rules in the team": team.rules.size})
     table_fits(rounds=rounds, agents=len(team.trails), **{"steps of patience": patience})
-    tables = [table.repeat(rounds + 1, axis=0) for table in team.rules]
+    history = team.rules.repeat(rounds + 1, axis=0)
     (source,), met_at, paths = generators(seed, range(1)), np.empty(rounds, np.int64), []
     for t in range(rounds):
         _, lengths = team.play(0, source, met_at[t : t + 1])
         steps = np.minimum(np.arange(lengths.max() + 1)[:, None], lengths)
         paths.append(team.visits[np.arange(len(lengths)), steps])
-        for history, table in zip(tables, team.rules, strict=True):
-            history[t + 1] = table[0]
-    return TeamReplay(learner, *Rules(*tables), met_at, paths)
+        history[t + 1] = team.rules[0]
+    return TeamReplay(
+        learner, **tables_of(history, world.n_actions), met_at=met_at, paths=paths
+    )
 
 
 class _Teams:
@@ -176,9 +180,9 @@ class _Teams:
             )
         table_fits(runs=runs, agents=agents, rules=world.n_observations * world.n_actions)
         self.fixed = dynamics_of(world), *learner.prepare(world)
-        shape = runs, agents, world.n_observations, world.n_actions
+        shape = runs, agents, world.n_observations * world.n_actions
         self.rules = learner.new_rules(shape, self.fixed[2])
-        self.trails = np.empty((agents, patience, 2), np.uint32)
+        self.trails = np.empty((agents, patience), np.uint32)
         self.visits = np.empty((agents, patience + 1), np.uint32)
         self.draws_per_round = float(agents)
 
@@ -191,7 +195,7 @@ class _Teams:
             np.empty(len(self.trails)),
         )
         room = self.trails, self.visits, lengths, rewards
-        rules = Rules(*(table[run] for table in self.rules))
+        rules = self.rules[run]
         played, used = call_with_functions(
             play_rounds, *self.fixed, rules, *room, draws, met_at
         )
@@ -215,7 +219,7 @@ def play_rounds(
     met_at: Ints,
 ) -> tuple[int, int]:
     """Play while there are draws enough for a round. Return how many rounds and draws that took."""
-    agents, patience, _ = trails.shape
+    agents, patience = trails.shape
     played = used = 0
     while played < len(met_at) and used + visits.size <= len(draws):
         meeting = NOWHERE
@@ -223,15 +227,14 @@ def play_rounds(
             visits[agent, 0] = state = first_state(world, fraction(draws[used, 0]))
             used += len(world.starts) > 1
             for t in range(patience):
-                observation = world.observations[state]
-                action = act(
-                    value, method, rules, agent, observation, fraction(draws[used, 0])
+                u = fraction(draws[used, 0])
+                action, trails[agent, t] = act(
+                    world, value, method, rules[agent], state, u
                 )
                 outcome = world.outcomes[
                     take(world, state, action, fraction(draws[used, 1]))
                 ]
                 used += 1
-                trails[agent, t, 0], trails[agent, t, 1] = observation, action
                 visits[agent, t + 1] = state = outcome["next_state"]
                 if outcome["ends"]:
                     break
@@ -241,7 +244,7 @@ def play_rounds(
         if meeting != NOWHERE:
             for agent in range(agents):
                 trail = trails[agent, : lengths[agent]]
-                share(credit, value, method, rules, agent, trail, rewards[agent])
+                share(credit, value, method, rules[agent], trail, rewards[agent])
         met_at[played] = meeting
         played += 1
     return played, used

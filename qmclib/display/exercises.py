@@ -122,7 +122,7 @@ def _matches(
         if isinstance(wanted, set):
             return set(result) == wanted
         close = np.allclose(
-            result, wanted, rtol=1e-6, atol=within or 1e-12 * np.all(wanted == 0)
+            result, wanted, rtol=1e-6, atol=within or 1e-12 * np.equal(wanted, 0)
         )
         return np.shape(result) == np.shape(wanted) and bool(close)
     except Exception:  # an answer of the wrong kind is a wrong answer

@@ -19,6 +19,8 @@ _STYLE = """<style>
 .qmclib-text textarea { font-family: monospace; font-size: 16px; line-height: 1.1;
   letter-spacing: 0.45em; white-space: pre; font-variant-ligatures: none; }
 .qmclib-live .widget-label, .qmclib-live .widget-readout { font-size: 15px; }
+.qmclib-live [role=alert] { white-space: pre-wrap; line-height: 1.4; padding: 6px;
+  background: var(--jp-rendermime-error-background); }
 </style>"""
 
 
@@ -45,7 +47,9 @@ class Live(widgets.VBox):  # type: ignore[misc]
                 )
             control.description = control.description or name
         self.function, self.alt, self.controls = function, alt, controls
-        self.error, self.shown, self.picture = "", None, None
+        self.error = ""
+        self.shown: Any = None
+        self.picture: Image.Image | None = None
         self._canvas = Canvas()
         layout = {"width": "100%", "max_width": f"{SHOWN}px", "margin": "0"}
         self.image = _Picture(format="png", tooltip=alt, layout=layout)
@@ -69,10 +73,7 @@ class Live(widgets.VBox):  # type: ignore[misc]
             picture = _render(shown, self._canvas)
         except Exception as error:
             self.error = _explain(error, self.function)
-            self.message.value = (
-                '<div role="alert" style="white-space: pre-wrap; line-height: 1.4; padding: 6px; '
-                f'background: var(--jp-rendermime-error-background)">{html.escape(self.error)}</div>'
-            )
+            self.message.value = f'<div role="alert">{html.escape(self.error)}</div>'
         else:
             self.shown, self.picture = shown, picture
             self.image.value = png(picture)

@@ -1,4 +1,4 @@
-"""Colours and line styles. A method keeps its own in every lesson, found by how its label begins."""
+"""Colours and line styles. A method keeps its own in every lesson, found by its label's start."""
 
 from collections.abc import Iterable
 from itertools import cycle

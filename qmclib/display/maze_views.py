@@ -241,7 +241,7 @@ def _arrows(ax: Axes, centres: Ints, policy: Floats) -> None:
     shapes = centres[state, None] + np.stack([corners.real, corners.imag], axis=-1)
     ax.add_collection(
         PolyCollection(shapes, facecolors=INK, linewidths=0, zorder=3), False
-    )  # type: ignore[arg-type]
+    )
 
 
 def _word(text: str, size: float, x: float, y: float) -> Path:

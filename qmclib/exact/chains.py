@@ -36,9 +36,8 @@ class Chain(NamedTuple):
 
     def chance_of_entering(self, nodes: Floats | Bools) -> Floats:
         """For each node, the expectation of `nodes` over where it leads."""
-        return np.bincount(
-            self.origin, self.chance * nodes[self.target], len(self.reward)
-        )
+        flow = self.chance * nodes[self.target]
+        return np.asarray(np.bincount(self.origin, flow, len(self.reward)))
 
 
 def targets(world: World) -> Ints:

@@ -42,9 +42,8 @@ def success_rate(world: World, policy: ArrayLike) -> Any:
     """The chance that an episode ends, and with a positive reward."""
 
     def chance(choices: Floats) -> Floats:
-        return totals(world, choices, 1.0 * (world.ends & (world.rewards > 0)), 1.0)[
-            :, -1
-        ]
+        paid = np.where(world.ends & (world.rewards > 0), 1.0, 0.0)
+        return totals(world, choices, paid, 1.0)[:, -1]
 
     return _for_each(world, policy, chance)
 

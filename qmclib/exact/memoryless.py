@@ -1,5 +1,7 @@
 """The best that an agent can do if it acts on its present observation alone."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import softmax
 
@@ -67,7 +69,7 @@ def _assess(world: World, logits: Floats) -> tuple[Floats, Floats]:
     bias = solve((reward - gain[:, None]).ravel() * chain.duration).reshape(shape)
 
     worth, weight = np.zeros_like(policy), np.full((*policy.shape[:2], 1), 1e-300)
-    behind = slice(None), world.observations
+    behind: Any = slice(None), world.observations
     np.add.at(worth, behind, visits[..., None] * backup(world, world.rewards, bias))
     np.add.at(weight, behind, visits[..., None])
     return gain, (worth - (policy * worth).sum(axis=-1, keepdims=True)) / weight

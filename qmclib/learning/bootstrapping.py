@@ -42,9 +42,11 @@ class QLearning(_Bootstrapping):
         def advance(
             world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
         ) -> None:
-            learn_q(world, self._settings(), values[at], states, draws, log)
+            learn_q(
+                world, self._settings(), values[at], states.copy(), states, draws, log
+            )
 
-        return Progress({"values": values}, advance)
+        return Progress({"values": values}, advance, abreast=8)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,28 +80,57 @@ class Sarsa(_Bootstrapping):
 def learn_q(
     world: Dynamics,
     settings: tuple[float, float, float],
-    values: Floats,
+    q: Floats,
+    actions: Indices,
     states: Indices,
     draws: Draws,
     log: Indices,
 ) -> None:
     """Take one step of each run for each pair in draws[run, step], and log its outcome."""
-    rate, discount, epsilon = settings
-    for run in range(len(draws)):
-        q, state = values[run], states[run]
-        for t in range(draws.shape[1]):
-            observation = world.observations[state]
-            action = choose_greedily(q[observation], epsilon, fraction(draws[run, t, 0]))
-            u = fraction(draws[run, t, 1])
-            log[run, t] = index = take(world, state, action, u)
-            outcome = world.outcomes[index]
-            state = state_after(world, outcome, u)
+    if (
+        world.n_actions == 4 and world.n_outcomes == 3
+    ):  # a maze: known sizes double the speed
+        maze = Dynamics(
+            world.outcomes, world.observations, world.starts, world.start_edges, 4, 3
+        )
+        q_steps(maze, settings, q, actions, states, draws, log)
+    else:
+        q_steps(world, settings, q, actions, states, draws, log)
 
-            target = outcome["reward"]
-            if not outcome["ends"]:
-                target += discount * largest(q[world.observations[state]])
-            q[observation, action] += rate * (target - q[observation, action])
-        states[run] = state
+
+@compiled
+def q_steps(
+    world: Dynamics,
+    settings: tuple[float, float, float],
+    q: Floats,
+    actions: Indices,
+    states: Indices,
+    draws: Draws,
+    log: Indices,
+) -> None:
+    """All runs choose, then all move, then all learn, which lets the processor overlap them."""
+    rate, discount, epsilon = settings
+    n, seen = world.n_actions, world.observations
+    for t in range(draws.shape[1]):
+        for run in range(len(draws)):
+            u = fraction(draws[run, t, 0])
+            actions[run] = choose_greedily(q[run, seen[states[run]]], n, epsilon, u)
+        for run in range(len(draws)):
+            log[run, t] = take(
+                world, states[run], actions[run], fraction(draws[run, t, 1])
+            )
+        for run in range(len(draws)):
+            rule, outcome = (
+                (run, seen[states[run]], actions[run]),
+                world.outcomes[log[run, t]],
+            )
+            ahead = (
+                0.0
+                if outcome["ends"]
+                else largest(q[run, seen[outcome["next_state"]]], n)
+            )
+            q[rule] += rate * (outcome["reward"] + discount * ahead - q[rule])
+            states[run] = state_after(world, outcome, fraction(draws[run, t, 1]))
 
 
 @compiled
@@ -127,7 +158,7 @@ def learn_sarsa(
         for t in range(draws.shape[1]):
             first = world.observations[state] * world.n_actions
             u = fraction(draws[run, t, 0])
-            action = choose_greedily(q[first : first + world.n_actions], epsilon, u)
+            action = choose_greedily(q[first:], world.n_actions, epsilon, u)
             if last >= 0:
                 error = reward + discount * q[first + action] - q[last]
                 n = spread(q, traces, traced, n, rate * error, discount * trace)

@@ -13,13 +13,14 @@ from qmclib.worlds import World
 class Progress(NamedTuple):
     """Learning under way.
 
-    `advance(dynamics, runs, states, draws, log)` takes more steps in a slice of the runs. Runs
-    share their scratch space, so several may advance at once only from beginning to end.
+    `advance(dynamics, runs, states, draws, log)` takes more steps in a slice of the runs. Where
+    runs share scratch space, `abreast` is 1: several then advance at once only from start to end.
     """
 
     tables: dict[str, Any]  # each [run, observation, action]; "values" holds Q
     advance: Callable[[Dynamics, slice, Indices, Draws, Indices], None]
     cost: int = 1  # the most table entries that one step changes, on average
+    abreast: int = 1  # how many runs are best advanced side by side
 
 
 class Learner(ABC):

@@ -48,7 +48,7 @@ class Walk:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Replay(Walk):
-    """A walk with the learner's tables, [step + 1, observation, action]: entry t is after t steps."""
+    """A walk with its tables as [step + 1, observation, action]: entry t is after t steps."""
 
     policy: Floats
     values: Floats
@@ -81,7 +81,7 @@ def walk(
     seed: int = 0,
     patience: int = 10_000,
 ) -> Walk:
-    """One episode under policy[observation, action], or at random, cut short at `patience` steps."""
+    """One episode under policy[observation, action], or at random, of at most `patience` steps."""
     require_world(world)
     shape = world.n_observations, world.n_actions
     policy = np.ones(shape) if policy is None else distributions("policy", policy)

@@ -53,54 +53,56 @@ def greedy(epsilon: float = 0.1) -> Selection:
 
 
 @compiled
-def choose(q: Floats, kind: int, parameter: float, u: float, wheel: Floats) -> Any:
-    """An action, given a uniform number u. `wheel` is room to work in, as long as `q`."""
+def choose(
+    q: Floats, n: int, kind: int, parameter: float, u: float, wheel: Floats
+) -> Any:
+    """One of n actions, whose values begin `q`, given a uniform u. `wheel` is room to work in."""
     if kind == ROULETTE:
-        return spin(q, u)
+        return spin(q, n, u)
     if kind == GREEDY:
-        return choose_greedily(q, parameter, u)
-    top = largest(q)  # taken off first, so that huge weights cannot overflow
-    for action in range(len(q)):
+        return choose_greedily(q, n, parameter, u)
+    top = largest(q, n)  # taken off first, so that huge weights cannot overflow
+    for action in range(n):
         exponent = (q[action] - top) / parameter
         wheel[action] = math.exp(exponent) if exponent > -50 else 0.0
-    return spin(wheel, u)
+    return spin(wheel, n, u)
 
 
 @compiled
-def spin(slices: Floats, u: float) -> Any:
-    """The slice that holds the point u of the way round a roulette wheel."""
-    total = 0.0
-    for action in range(len(slices)):
+def spin(slices: Floats, n: int, u: float) -> Any:
+    """Which of n slices holds the point u of the way round a roulette wheel."""
+    total = slices[0]
+    for action in range(1, n):
         total += slices[action]
     if total == 0:
-        return np.uint32(u * len(slices))
+        return np.uint32(u * n)
     edge, passed = 0.0, 0
-    for action in range(len(slices) - 1):
+    for action in range(n - 1):
         edge += slices[action]
         passed += edge <= u * total
     return np.uint32(passed)
 
 
 @compiled
-def choose_greedily(q: Floats, epsilon: float, u: float) -> Any:
-    """The ε-greedy choice, given a uniform number u."""
-    if u < epsilon:
-        return np.uint32(u / epsilon * len(q))
-    top, best, ties = largest(q), 0, 0
-    for action in range(len(q)):
+def choose_greedily(q: Floats, n: int, epsilon: float, u: float) -> Any:
+    """The ε-greedy choice among n actions. A u below ε explores, and one above it breaks ties."""
+    top, best, ties = largest(q, n), 0, 0
+    for action in range(n):
         ties += q[action] == top
-        best = action if q[action] == top else best
+        best += ties == 0
     if ties > 1:
-        skip, best = int((u - epsilon) / (1 - epsilon) * ties), 0
-        for action in range(len(q) - 1):
-            skip -= q[action] == top
-            best += skip >= 0
-    return np.uint32(best)
+        best = skip = int((u - epsilon) * (1 / (1 - epsilon)) * ties)
+        if ties < n:
+            best = 0
+            for action in range(n - 1):
+                skip -= q[action] == top
+                best += skip >= 0
+    return np.uint32(min(int(u * (n / epsilon)) if u < epsilon else best, n - 1))
 
 
 @compiled
-def largest(q: Floats) -> float:
+def largest(q: Floats, n: int) -> float:
     top: float = q[0]
-    for action in range(1, len(q)):
+    for action in range(1, n):
         top = q[action] if q[action] > top else top
     return top

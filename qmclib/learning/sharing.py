@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qmclib.engine import Draws, call_with_functions
-from qmclib.inputs import number, positive
+from qmclib.inputs import Floats, number, positive
 from qmclib.learning.formulas import (
     Credit,
     Formula,
@@ -18,10 +18,22 @@ from qmclib.learning.formulas import (
 )
 from qmclib.learning.learner import Learner, Progress
 from qmclib.learning.selection import Selection, greedy, roulette
-from qmclib.learning.sharing_loop import MAX_TRAIL, Method, Rules, learn_by_sharing
+from qmclib.learning.sharing_loop import MAX_TRAIL, RULE, Method, Rules, learn_by_sharing
 from qmclib.learning.stepping import Dynamics, Indices
 from qmclib.learning.student import as_formula
 from qmclib.worlds import World
+
+
+def tables_of(rules: Rules, n_actions: int) -> dict[str, Any]:
+    """Views of rules[..., rule] as [..., observation, action], under the names that results use."""
+    fields = {
+        "values": "q",
+        "weights": "weight",
+        "times_rewarded": "n_r",
+        "times_chosen": "n_a",
+    }
+    shaped = rules.reshape(*rules.shape[:-1], -1, n_actions)
+    return {name: shaped[key] for name, key in fields.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +68,7 @@ class ProfitSharing(Learner):
                 f"once_per_episode is True or False, not {self.once_per_episode!r}"
             )
 
-    def policy(self, values: Any) -> Any:
+    def policy(self, values: Floats) -> Floats:
         return self.selection.probabilities(values)
 
     def prepare(self, world: World) -> tuple[Formula, Formula, Method]:
@@ -76,7 +88,6 @@ class ProfitSharing(Learner):
             once_per_episode=bool(self.once_per_episode),
             wheel=np.empty(world.n_actions),
             credits=np.full((256, 256), np.nan),
-            last_paid=np.zeros((world.n_observations, world.n_actions), np.int64),
             payouts=np.zeros(1, np.int64),
         )
         return as_formula("credit", credit), as_formula("value", self.value), method
@@ -89,25 +100,26 @@ class ProfitSharing(Learner):
                 f"the value function gives {q} for the initial weight {weight:g}: "
                 "Q must be a number from 0 to 1e300, never negative or NaN"
             )
-        ones = np.ones(shape, np.int64)
-        return Rules(np.full(shape, q), np.full(shape, weight), ones, ones.copy())
+        blank = np.array([(q, weight, 1, 1, 0)], RULE)
+        return np.tile(blank.view(np.int64), shape).view(RULE)
 
     def begin(self, world: World, runs: int, steps: int) -> Progress:
         credit, value, method = self.prepare(world)
-        rules = self.new_rules((runs, world.n_observations, world.n_actions), value)
-        trail = np.empty((min(steps, MAX_TRAIL), 2), np.uint32)
-        lengths = np.zeros(runs, np.int64)
+        rules = self.new_rules((runs, world.n_observations * world.n_actions), value)
+        trail, lengths = (
+            np.empty(min(steps, MAX_TRAIL), np.uint32),
+            np.zeros(runs, np.uint32),
+        )
 
         def advance(
             world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
         ) -> None:
-            some = Rules(*(table[at] for table in rules))
-            memory = some, trail, lengths[at], states
+            memory = rules[at], trail, lengths[at], states
             call_with_functions(
                 learn_by_sharing, world, credit, value, method, *memory, draws, log
             )
 
-        return Progress(rules._asdict(), advance)
+        return Progress(tables_of(rules, world.n_actions), advance)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qmclib.engine import Draws, compiled, fraction
 from qmclib.inputs import Floats, Ints
@@ -12,14 +13,13 @@ from qmclib.learning.stepping import Dynamics, Indices, state_after, take
 
 MAX_TRAIL = 20_000_000
 
-
-class Rules(NamedTuple):
-    """What is known of every rule, as [run, observation, action]."""
-
-    values: Floats  # Q
-    weights: Floats  # ω
-    times_rewarded: Ints  # n_r
-    times_chosen: Ints  # n_a
+# What is known of a rule: Q, ω, n_r, n_a, and the number of the payout that last paid it. An
+# agent's rules stand in one row, where (observation, action) is observation · n_actions + action.
+RULE = np.dtype(
+    [("q", "f8"), ("weight", "f8"), ("n_r", "i8"), ("n_a", "i8"), ("last_paid", "i8")],
+    align=True,
+)
+Rules = NDArray[Any]
 
 
 class Method(NamedTuple):
@@ -31,9 +31,6 @@ class Method(NamedTuple):
     once_per_episode: bool
     wheel: Floats  # [action]
     credits: Floats  # [w, x], f(x, w) for short episodes, worked out at first need
-    last_paid: (
-        Ints  # [observation, action], the number of the payout that last paid the rule
-    )
     payouts: Ints  # [1], how many there have been
 
 
@@ -43,49 +40,51 @@ def learn_by_sharing(
     credit: Formula,
     value: Formula,
     method: Method,
-    rules: Rules,
+    tables: Rules,
     trail: Indices,
-    lengths: Ints,
+    lengths: Indices,
     states: Indices,
     draws: Draws,
     log: Indices,
 ) -> None:
     """Take one step of each run for each pair in draws[run, step], and log its outcome."""
     for run in range(len(draws)):
-        state, w = states[run], lengths[run]
+        rules, state, w = tables[run], states[run], lengths[run]
         for t in range(draws.shape[1]):
-            observation = world.observations[state]
-            action = act(
-                value, method, rules, run, observation, fraction(draws[run, t, 0])
-            )
             if w == MAX_TRAIL:
                 raise ValueError(
                     "an episode passed the limit of 20,000,000 steps without a reward"
                 )
-            trail[w, 0], trail[w, 1] = observation, action
-            w += 1
+            action, trail[w] = act(
+                world, value, method, rules, state, fraction(draws[run, t, 0])
+            )
+            w = np.uint32(w + 1)
 
             u = fraction(draws[run, t, 1])
             log[run, t] = index = take(world, state, action, u)
             outcome = world.outcomes[index]
             if outcome["reward"] > 0:
-                share(credit, value, method, rules, run, trail[:w], outcome["reward"])
+                share(credit, value, method, rules, trail[:w], outcome["reward"])
             if outcome["reward"] > 0 or outcome["ends"]:
-                w = 0
+                w = np.uint32(0)
             state = state_after(world, outcome, u)
         states[run], lengths[run] = state, w
 
 
 @compiled
 def act(
-    value: Formula, method: Method, rules: Rules, run: int, observation: Any, u: float
-) -> Any:
-    """Choose an action by its Q. Its n_a rises at once, so Q moves within an episode."""
-    q = rules.values[run, observation]
-    action = choose(q, method.selection, method.parameter, u, method.wheel)
-    rules.times_chosen[run, observation, action] += 1
-    revalue(value, rules, (run, observation, action))
-    return action
+    world: Dynamics, value: Formula, method: Method, rules: Rules, state: Any, u: float
+) -> tuple[Any, Any]:
+    """Choose by Q, and return the action and its rule. n_a rises at once, within the episode."""
+    n = world.n_actions
+    first = np.uint32(world.observations[state] * n)
+    action = choose(
+        rules["q"][first:], n, method.selection, method.parameter, u, method.wheel
+    )
+    chosen = np.uint32(first + action)
+    rules[chosen]["n_a"] += 1
+    revalue(value, rules[chosen])
+    return action, chosen
 
 
 @compiled
@@ -94,37 +93,31 @@ def share(
     value: Formula,
     method: Method,
     rules: Rules,
-    run: int,
     trail: Indices,
     reward: float,
 ) -> None:
     """Eq. 3: the rule chosen x steps before the last gains reward · f(x, w)."""
-    method.payouts[0] += 1
+    method.payouts[0] = payout = method.payouts[0] + 1
     w = len(trail)
     for x in range(w):
-        observation, action = trail[w - 1 - x, 0], trail[w - 1 - x, 1]
-        rule = run, observation, action
-        if method.last_paid[observation, action] != method.payouts[0]:
-            method.last_paid[observation, action] = method.payouts[0]
-            rules.times_rewarded[rule] += (
-                1  # n_r rises once, however often the rule was used
-            )
-        elif method.once_per_episode:
-            continue
-        rules.weights[rule] += reward * credit_at(credit, method, x, w)
-        revalue(value, rules, rule)
+        rule = rules[trail[w - 1 - x]]
+        unpaid = rule["last_paid"] != payout
+        rule["last_paid"] = payout
+        rule["n_r"] += unpaid  # once, however often the rule was used
+        if unpaid or not method.once_per_episode:
+            rule["weight"] += reward * credit_at(credit, method, x, w)
+            revalue(value, rule)
 
 
 @compiled
-def revalue(value: Formula, rules: Rules, rule: Any) -> None:
+def revalue(value: Formula, rule: Any) -> None:
     """Bring a rule's Q up to date."""
-    q = value(rules.weights[rule], rules.times_rewarded[rule], rules.times_chosen[rule])
+    rule["q"] = q = value(rule["weight"], rule["n_r"], rule["n_a"])
     if not 0 <= q < 1e300:
         raise ValueError(
             "the value function gave a negative, NaN or overflowing Q during learning: it must "
             "return a number from 0 to 1e300 for every weight, n_r and n_a"
         )
-    rules.values[rule] = q
 
 
 @compiled

@@ -50,16 +50,18 @@ def dynamics_of(world: World) -> Dynamics:
         starts,
         world.start[starts].cumsum(),
         world.n_actions,
-        outcomes.shape[2],
+        world.probabilities.shape[2],
     )
 
 
 @compiled
 def take(world: Dynamics, state: Any, action: Any, u: float) -> Any:
     """The index of the outcome of `action` in `state`, given a uniform number u."""
-    index = np.uint32((state * world.n_actions + action) * world.n_outcomes)
-    while u >= world.outcomes[index]["edge"]:
-        index = np.uint32(index + 1)
+    index = first = np.uint32((state * world.n_actions + action) * world.n_outcomes)
+    for outcome in range(world.n_outcomes - 1):
+        index = np.uint32(
+            index + (u >= world.outcomes[np.uint32(first + outcome)]["edge"])
+        )
     return index
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 
-from qmclib.learning.formulas import Formula
+from qmclib.learning.formulas import Formula, episodic, geometric
 
 # The arguments of each kind of function, and some at which Python and machine code must agree.
 _FORMS = {"credit": "(x, w)", "value": "(weight, n_r, n_a)"}
@@ -28,10 +28,10 @@ def as_formula(kind: str, function: Any) -> Formula:
         function.compile("f8(f8, f8, f8)")
         return function  # type: ignore[no-any-return]
     function = getattr(function, "py_func", function)
-    if not inspect.isfunction(function):
+    if not inspect.isfunction(function) or function in (geometric, episodic):
         raise TypeError(
             f"{kind} must be a def or a lambda of {_FORMS[kind]}, or a built-in such as "
-            f"qm.geometric(), not {function!r}"
+            f"qm.geometric(), with its brackets, not {function!r}"
         )
     expected = [_in_python(kind, function, trial) for trial in _TRIALS[kind]]
     try:
@@ -53,7 +53,8 @@ def as_formula(kind: str, function: Any) -> Formula:
             del _compiled[key]
             raise ValueError(
                 f"your {kind} function gives {wanted} for {_FORMS[kind]} = {trial} in Python but "
-                f"{got} compiled: write whole numbers as floats (4.0, not 4), and draw no random ones"
+                f"{got} compiled: write whole numbers as floats (4.0, not 4), "
+                "and draw no random ones"
             )
     return _compiled[key]  # type: ignore[no-any-return]
 
@@ -76,9 +77,25 @@ def _in_python(
 
 def _compile(kind: str, function: Any) -> Any:
     inner = _jitted(function)
-    if kind == "credit":
-        return numba.njit("f8(f8, f8, f8)")(lambda x, w, ratio: inner(x, w))
-    return numba.njit("f8(f8, f8, f8)")(lambda weight, n_r, n_a: inner(weight, n_r, n_a))
+    failure = (
+        f"your {kind} function failed during learning: look for an index past the end of a table, "
+        "or a division by zero"
+    )
+    takes_three = kind == "value"
+    call = (
+        inner
+        if takes_three
+        else numba.njit(forceinline=True)(lambda x, w, ratio: inner(x, w))
+    )
+
+    def guarded(a: float, b: float, c: float) -> Any:
+        try:
+            return call(a, b, c)
+        except Exception:
+            pass
+        raise ValueError(failure)
+
+    return numba.njit("f8(f8, f8, f8)")(guarded)
 
 
 def _jitted(thing: Any) -> Any:
@@ -109,7 +126,8 @@ def _fingerprint(thing: Any) -> Hashable:
 
 def _names_used(function: Any) -> dict[str, Any]:
     """The globals and enclosing variables that a function reads, in its comprehensions too."""
-    codes, used = [function.__code__], {}
+    codes = [function.__code__]
+    used: dict[str, Any] = {}
     for code in codes:
         codes += filter(inspect.iscode, code.co_consts)
         loads = [

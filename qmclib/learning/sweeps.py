@@ -1,13 +1,14 @@
 """Experiments over a grid of settings."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from qmclib.engine import progress_bar, quietly
-from qmclib.inputs import table_fits
+from qmclib.inputs import MAX_RUNS, count
 from qmclib.learning.training import Result
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def sweep(
     from joblib import Parallel, delayed
 
     axes = {name: _options(name, options) for name, options in grid.items()}
-    table_fits(**{f"values of {name}": len(options) for name, options in axes.items()})
+    count("the number of settings", math.prod(map(len, axes.values())), 1, MAX_RUNS)
     settings = [
         dict(zip(axes, one, strict=True)) for one in itertools.product(*axes.values())
     ]
@@ -46,6 +47,8 @@ def _options(name: str, options: Any) -> list[tuple[Any, Any]]:
         raise TypeError(
             f"the grid needs a list of values for {name}, such as [{options!r}]"
         )
+    if isinstance(options, Sized):
+        count(f"the number of values of {name}", len(options), 0, MAX_RUNS)
     pairs = (
         list(options.items())
         if isinstance(options, Mapping)
@@ -66,7 +69,7 @@ def _measure(
     shapes = (
         {np.shape(column) for column in found.values()}
         if isinstance(found, Mapping)
-        else ()
+        else set()
     )
     if [len(shape) for shape in shapes] != [1]:
         raise TypeError(

@@ -13,7 +13,7 @@ from qmclib.learning.stepping import Dynamics, Indices, dynamics_of, first_state
 from qmclib.worlds.world import World, require_world
 
 # Compiled code cannot be interrupted, so it runs this many steps at a time.
-CHUNK = 1 << 18
+CHUNK = 250_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -111,7 +111,8 @@ def play(
     dynamics: Dynamics, progress: Progress, runs: int, steps: int, seed: int, chunk: int
 ) -> Iterator[tuple[slice, int, Indices]]:
     """Advance by about `chunk` steps at a time, and yield (runs, steps before, log[run, step])."""
-    together = max(1, chunk // steps)
+    together = max(progress.abreast, chunk // steps)
+    chunk = max(1, chunk // min(together, runs))
     for first in range(0, runs, together):
         at = slice(first, first + together)
         sources = generators(seed, range(runs)[at])

@@ -18,14 +18,16 @@ def clean_rows(text: str | Iterable[str]) -> tuple[str, ...]:
     if len(text) > 10 * MAX_CELLS:
         raise ValueError(f"the maze is too large: the limit is {MAX_CELLS:,} cells")
     text = unicodedata.normalize("NFKC", text).upper().translate(_TYPED)
-    margin = " \t,;"
-    lines = [line.strip(margin) for line in text.strip(margin + "\r\n").splitlines()]
-    if not lines:
+    lines = text.splitlines()
+    drawn = [n for n, line in enumerate(lines) if line.strip(" \t,;")]
+    if not drawn:
         raise ValueError(f"the maze is empty: draw it with {LEGEND}")
+    given = lines[drawn[0] : drawn[-1] + 1]
+    lines = [line.strip(" \t,;") for line in given]
 
     rows = [list(line) for line in lines]
     if re.search(_SEPARATOR, "".join(lines)):
-        rows = [re.split(_SEPARATOR, line) for line in lines]
+        rows = _cropped([re.split(_SEPARATOR, line.strip(" ")) for line in given])
     elif gaps := re.findall(" +", "\n".join(lines)):
         # Where no floor is drawn, a wide gap may be meant as floor: leave it for the error below.
         gap = min(gaps) if "." in text else " "
@@ -44,14 +46,23 @@ def clean_rows(text: str | Iterable[str]) -> tuple[str, ...]:
         if len(row) != len(rows[0]):
             raise ValueError(
                 f"row {r} has {len(row)} cells but row 1 has {len(rows[0])}, so they part at "
-                f"column {min(len(row), len(rows[0])) + 1}: every row of a maze needs the same width"
+                f"column {min(len(row), len(rows[0])) + 1}: every row needs the same width"
             )
     return tuple("".join(row) for row in rows)
 
 
+def _cropped(rows: list[list[str]]) -> list[list[str]]:
+    """Without the empty columns that a spreadsheet saves to the left and right."""
+    filled = [c for row in rows for c, cell in enumerate(row) if cell]
+    left, right = min(filled), max(filled) + 1
+    return [row[left:right] for row in rows]
+
+
 def _joined(rows: Iterable[str]) -> str:
     try:
-        return "\n".join("".join(row).rstrip("\r\n") for row in rows)
+        return "\n".join(
+            row.rstrip("\r\n") if isinstance(row, str) else ",".join(row) for row in rows
+        )
     except TypeError:
         raise TypeError(
             "a maze is text or a list of rows of text: for a file, use read_maze"

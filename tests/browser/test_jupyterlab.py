@@ -1,0 +1,126 @@
+"""The lessons as a student meets them: in JupyterLab, in Chromium, with a mouse."""
+
+import nbformat
+import pytest
+
+from tools.lessons import PATHS, run_cell
+
+pytestmark = pytest.mark.browser
+
+TROUBLE = """.jp-OutputArea [data-mime-type$='stderr'], .jp-OutputArea [data-mime-type$='error'],
+    .jupyter-widgets-error-widget, .qmclib-live [role=alert]"""
+CUT_OFF = "labels => labels.filter(l => l.scrollWidth > l.clientWidth + 1).map(l => l.textContent)"
+BYTES = "async image => Array.from(new Uint8Array(await (await fetch(image.src)).arrayBuffer()))"
+STUDENTS = """
+import time
+from qmclib.display import bars, live, slider
+
+def mine(n):
+    time.sleep(0.05)
+    return bars({"mine": 100 / n}, title=f"n is {n}", y_range=(0, 100))
+
+live(mine, n=slider("n", 0, 100, value=50))
+"""
+
+
+def picture(figure):
+    return bytes(figure.locator("img").evaluate(BYTES))
+
+
+def assert_no_trouble(tab):
+    assert tab.page.locator(TROUBLE).all_text_contents() == []
+    assert "model not found" not in tab.page.locator(".jp-Notebook").text_content()
+
+
+def move_a_slider_of(tab, figure):
+    figure.scroll_into_view_if_needed()
+    figure.locator("img[src^='blob:']").wait_for()
+    assert figure.locator(".widget-label").evaluate_all(CUT_OFF) == []
+    slider = figure.locator(".widget-slider").first
+    if slider.count():
+        handle, before = slider.locator(".noUi-handle"), picture(figure)
+        now, low, high = (
+            float(handle.get_attribute(f"aria-value{end}"))
+            for end in ("now", "min", "max")
+        )
+        with tab.new_picture(figure):
+            tab.drag(slider, 0.9 if now < (low + high) / 2 else 0.1)
+        assert picture(figure) != before
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_a_lesson_shows_its_pictures_then_runs_and_follows_the_mouse(path, open_tab):
+    text, tab = path.read_text("utf-8"), open_tab(path.name)
+    pictures = tab.page.locator(".jp-RenderedImage img")
+    pictures.nth(text.count('"image/png": "') - 1).wait_for(state="attached")
+    assert all(
+        pictures.evaluate_all("all => all.map(image => image.naturalWidth > 1000)")
+    )
+    assert_no_trouble(tab)
+
+    tab.run_all()
+    code = [
+        cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"
+    ]
+    live = sum("\nlive(" in f"\n{cell}" for cell in code)
+    tab.figures.nth(live - 1).wait_for(state="attached")
+    for figure in tab.figures.all():
+        move_a_slider_of(tab, figure)
+    assert_no_trouble(tab)
+
+
+def test_figures_work_again_after_a_restart_and_run_all(open_tab):
+    tab = open_tab(PATHS[0].name, size=(700, 900))
+    tab.command("application:toggle-left-area")
+    tab.run_all()
+    tab.restart()
+    tab.run_all()
+    move_a_slider_of(tab, tab.figures.nth(1))
+    assert_no_trouble(tab)
+
+
+def test_the_play_button_moves_the_picture(open_tab):
+    tab = open_tab(PATHS[0].name)
+    tab.run_all()
+    figure = tab.figures.first
+    with tab.new_picture(figure):
+        figure.locator(".widget-play button").first.click()
+    assert int(figure.locator(".widget-readout").text_content()) > 0
+
+
+@pytest.fixture
+def students(folder, open_tab):
+    cells, metadata = (
+        [nbformat.v4.new_code_cell(STUDENTS)],
+        nbformat.read(PATHS[0], 4).metadata,
+    )
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=metadata), folder / "mine.ipynb"
+    )
+    tab = open_tab("mine.ipynb")
+    tab.run_all()
+    return tab, tab.figures.first, tab.figures.first.locator(".widget-slider")
+
+
+def test_a_fast_drag_ends_on_the_last_value(students):
+    tab, figure, slider = students
+    expected = run_cell(STUDENTS.replace("value=50", "value=100"), {}).image.value
+    tab.drag(slider, 1, moves=40)
+    for _ in range(300):
+        if picture(figure) == expected:
+            break
+        tab.page.wait_for_timeout(100)
+    tab.page.wait_for_timeout(1000)  # no stale picture may come after it
+    assert picture(figure) == expected
+
+
+def test_an_error_in_a_students_function_shows_and_then_recovers(students):
+    tab, figure, slider = students
+    tab.drag(slider, 0)
+    message = figure.get_by_role("alert")
+    assert "ZeroDivisionError" in message.text_content()
+    assert "100 / n" in message.text_content()
+    with tab.new_picture(figure):
+        tab.drag(slider, 0.3)
+    message.wait_for(state="detached")
+    assert_no_trouble(tab)

@@ -1,0 +1,47 @@
+import sys
+import urllib.request
+
+import pytest
+
+from tools.clean_install import copy_of_the_repository, replay_binder, run
+from tools.lessons import PATHS
+
+pytestmark = pytest.mark.classroom
+
+
+def test_repo2docker_accepts_the_repository(tmp_path):
+    command = sys.executable, "-m", "repo2docker", "--user-id=1000", "--user-name=student"
+    dockerfile = run(*command, "--no-build", ".", cwd=copy_of_the_repository(tmp_path))
+    for part in "py-3.12", "binder/requirements.txt", "binder/postBuild", "binder/start":
+        assert part in dockerfile
+
+
+@pytest.fixture(scope="module")
+def binder(tmp_path_factory):
+    return replay_binder(tmp_path_factory.mktemp("binder"))
+
+
+def test_after_binders_steps_every_lesson_runs_and_none_compiles_the_library(binder):
+    home, variables = binder
+    cached = set(home.rglob("*.nbc"))
+    code = "from tools.lessons import *; [load(path.stem) for path in PATHS]"
+    run("binder/start", "python", "-c", code, cwd=home, **variables)
+    assert cached
+    assert set(home.rglob("*.nbc")) == cached
+
+
+def test_jupyterlab_opens_on_the_first_lesson_and_keeps_three_kernels(binder):
+    from tools.browser import serve
+
+    home, variables = binder
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+    with serve(home, ["binder/start", "jupyter", "lab"], **variables) as server:
+        address = f"{server.url}/?token={server.token}"
+        with urllib.request.build_opener(*handlers).open(address) as page:
+            assert f"/lab/tree/notebooks/{PATHS[0].name}" in page.url
+        started = [server.ask("/api/kernels", "POST", {})["id"] for _ in range(5)]
+        running = {kernel["id"] for kernel in server.ask("/api/kernels")}
+        assert len(running) == 3
+        assert started[-1] in running
+        settings = server.ask("/lab/api/settings/@jupyterlab/notebook-extension:tracker")
+        assert settings["schema"]["properties"]["kernelShutdown"]["default"]

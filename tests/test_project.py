@@ -1,0 +1,89 @@
+"""The library's layers, its compile cache and its command."""
+
+import ast
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from qmclib.command import copy_lessons, main
+from tools.lessons import PATHS, ROOT
+
+LAYERS = [
+    "inputs",
+    "engine",
+    "worlds",
+    "exact",
+    "learning",
+    "agreement",
+    "display",
+    "command",
+]
+
+
+def python(code, folder):
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_run_one_way(layer):
+    files = [*ROOT.glob(f"qmclib/{layer}.py"), *ROOT.glob(f"qmclib/{layer}/*.py")]
+    assert files
+    for file in files:
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for alias in node.names:
+                    parts = f"{getattr(node, 'module', '')}.{alias.name}".strip(
+                        "."
+                    ).split(".")
+                    if parts[0] == "qmclib":
+                        assert LAYERS.index(parts[1]) <= LAYERS.index(layer), file
+                    assert layer == "display" or parts[0] not in (
+                        "matplotlib",
+                        "ipywidgets",
+                    ), file
+
+
+def test_importing_the_library_loads_nothing_for_sweeps_or_figures():
+    heavy = "{'pandas', 'joblib', 'matplotlib', 'gymnasium'}"
+    assert (
+        python(f"import sys, qmclib; print({heavy} & set(sys.modules))", ROOT) == "set()"
+    )
+
+
+def test_an_edit_to_one_file_reaches_cached_code_in_another(tmp_path):
+    shutil.copytree(
+        ROOT / "qmclib", tmp_path / "qmclib", ignore=shutil.ignore_patterns("*.nb?")
+    )
+    code = (
+        "import qmclib as qm; from qmclib.learning.bootstrapping import learn_q;"
+        "q = qm.train(qm.maze('SG'), qm.QLearning(), steps=50, runs=1).values;"
+        "print(q.any(), bool(learn_q.stats.cache_hits))"
+    )
+    assert [python(code, tmp_path) for _ in range(2)] == ["True False", "True True"]
+    engine = tmp_path / "qmclib/engine.py"
+    always_north = engine.read_text("utf-8").replace(
+        "(float(draw) + 0.5) / 2.0**32", "0.001"
+    )
+    engine.write_text(always_north, "utf-8")
+    assert python(code, tmp_path) == "False False"
+
+
+def test_copying_the_lessons_never_overwrites(tmp_path):
+    mine = tmp_path / PATHS[0].name
+    mine.write_text("my work")
+    assert copy_lessons(tmp_path) == [mine.name]
+    assert mine.read_text() == "my work"
+    assert (tmp_path / PATHS[-1].name).read_bytes() == PATHS[-1].read_bytes()
+
+
+def test_a_folder_that_cannot_be_made_gets_a_message(tmp_path, capsys):
+    (tmp_path / "file").touch()
+    with pytest.raises(SystemExit):
+        main(["lab", str(tmp_path / "file")])
+    assert "cannot put the lessons in" in capsys.readouterr().err

@@ -1,0 +1,121 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import qmclib as qm
+from tests.strategies import dense
+
+NORTH, EAST, SOUTH, WEST = range(4)
+CLEAN = ("S.#", ".H.", "..G")
+
+
+def test_states_are_the_open_cells_row_by_row():
+    world = qm.maze(qm.SUTTON_MAZE)
+    assert (world.n_states, world.n_actions, world.n_observations) == (47, 4, 47)
+    assert world.goals.tolist() == [7] == [world.state_at(0, 8)]
+    assert world.cells[world.start.argmax()].tolist() == [2, 0]
+    with pytest.raises(ValueError, match="wall"):
+        world.state_at(0, 7)
+
+
+def test_a_move_slips_to_each_side_and_a_wall_stops_it():
+    moves, ending, reward = dense(qm.maze(CLEAN, noise=0.2))
+    assert moves[0, EAST, :3] == pytest.approx([0.1, 0.8, 0.1])
+    assert moves[0, NORTH, :3] == pytest.approx([0.9, 0.1, 0])
+    assert (ending[1, SOUTH], reward[1, SOUTH]) == (0.8, 0)  # into the hole
+    assert (ending[6, EAST], reward[6, EAST]) == pytest.approx((0.9, 8))
+
+
+def test_eight_walls_tell_apart_cells_that_four_do_not():
+    four, eight = (qm.maze(qm.U_TURN, sense=s).observations for s in ("walls4", "walls8"))
+    assert len(set(four[[1, 2, 3, 7, 8, 9]])) == 1
+    assert eight[1] == eight[2] != eight[3]
+
+
+def test_a_world_cannot_be_changed():
+    world = qm.maze(CLEAN)
+    with pytest.raises(ValueError, match="read-only"):
+        world.rewards[0] = 1
+    with pytest.raises(AttributeError):
+        world.start = None
+    assert pickle.loads(pickle.dumps(world)).rows == CLEAN
+
+
+TYPED = {
+    "indented, among blank lines": "\n\n    S.#\n    .H.\n    ..G\n  \n",
+    "trailing spaces": "S.#  \n.H.\t\n..G ",
+    "CRLF and a byte-order mark": "\ufeffS.#\r\n.H.\r\n..G\r\n",
+    "lower case and F": "sf#\nfhf\nffg",
+    "commas": "S,.,#\n.,H,.\n.,.,G\n",
+    "quoted, with an empty margin": ',,,,\n,"S",".","#",\n,".","H",".",\n,".",".","G",\n,,,,',
+    "semicolons and spaces": "S; .; #\n.; H; .\n.; .; G",
+    "tabs": "S\t.\t#\n.\tH\t.\n.\t.\tG",
+    "spaces": "S . #\n. H .\n. . G",
+    "wide spaces": "S  .  #\n.  H  .\n.  .  G",
+    "full width": "Ｓ．＃\n\u3000．ｈ。\n．．Ｇ",
+}
+
+
+@pytest.mark.parametrize("text", TYPED.values(), ids=TYPED)
+def test_a_maze_as_people_type_it_is_the_clean_maze(text, tmp_path):
+    (tmp_path / "maze.csv").write_bytes(text.encode())
+    assert qm.maze(text).rows == qm.read_maze(tmp_path / "maze.csv").rows == CLEAN
+    assert qm.maze(text.splitlines(keepends=True)).rows == CLEAN
+
+
+def test_rows_may_be_lists_of_cells():
+    assert qm.maze(np.array([list(row) for row in CLEAN])).rows == CLEAN
+    with pytest.raises(ValueError, match="row 1, column 2 is blank"):
+        qm.maze([["S", "", "G"]])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("S..\n..\n..G", "row 2 has 2 cells but row 1 has 3"),
+        ("S..\n\n..G", "row 2 has 0 cells"),
+        ("..G", "no start"),
+        ("S..", "no goal"),
+        ("S.G\n.S.", "row 2, column 2 is a second start"),
+        ("S#G", "row 1, column 3 cannot be reached"),
+        ("GSHG", "row 1, column 4 cannot be reached"),
+        ("S.X\n..G", "row 1, column 3 holds 'X'"),
+        ("S. .G", "row 1, column 3 is blank"),
+        ("S   G", "row 1, column 2 is blank"),
+        ("S,,G", "row 1, column 2 is blank"),
+        ("S,.,#\n,.,G", "row 2, column 1 is blank"),
+        (",S,G\n#,.,", "row 1, column 1 is blank"),
+        ("S,.,\n,.,G", "row 1, column 3 is blank"),
+        (" \n", "empty"),
+        pytest.param("SG" + "." * 250_000, "limit is 250,000", id="too many cells"),
+        pytest.param("." * 10**7, "limit is 250,000", id="far too many"),
+    ],
+)
+def test_a_bad_maze_is_refused_with_the_place_and_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        qm.maze(text)
+
+
+@pytest.mark.parametrize("noise", [-0.1, 1.1, np.nan, "0.2"])
+def test_bad_noise_is_refused(noise):
+    with pytest.raises((ValueError, TypeError), match="noise must be"):
+        qm.maze(CLEAN, noise=noise)
+
+
+def test_an_unknown_sense_lists_the_known_ones():
+    with pytest.raises(ValueError, match="position, walls4, walls8"):
+        qm.maze(CLEAN, sense="walls")
+
+
+def test_a_file_in_another_encoding_says_how_to_save_it(tmp_path):
+    (tmp_path / "maze.txt").write_text("S.G", encoding="utf-16")
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        qm.read_maze(tmp_path / "maze.txt")
+
+
+def test_a_200_by_200_maze_is_solved_and_learned_in():
+    world = qm.maze(["S" + "." * 199, *["." * 200] * 198, "." * 199 + "G"])
+    assert qm.exact.best_reward_per_step(world) == pytest.approx(10 / 398)
+    result = qm.train(world, qm.QMC(), steps=1000, runs=2)
+    assert (result.times_chosen - 1).sum() == 2000
