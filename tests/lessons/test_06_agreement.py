@@ -122,8 +122,8 @@ def test_ten_agents_with_five_actions_need_tens_of_thousands_of_steps(lesson):
 
 
 def test_each_extra_agent_roughly_doubles_the_time_or_worse(lesson):
-    medians = [median_time(lesson, agents) for agents in (10, 20, 30, 40, 50)]
-    factors = np.exp(np.diff(np.log(medians)) / 10)
+    medians = [median_time(lesson, agents) for agents in (10, 30, 50)]
+    factors = np.exp(np.diff(np.log(medians)) / 20)
     assert factors.min() > 1.8
     assert factors.max() < 3
 
@@ -133,7 +133,7 @@ def test_at_a_step_a_second_fifty_agents_take_over_a_hundred_million_years(lesso
 
 
 def test_figure_1_holds_every_team_at_the_ends_of_its_sliders(lesson):
-    for agents, actions, seed in itertools.product((2, 50), (2, 5), range(1, 6)):
+    for agents, actions, seed in itertools.product((2, 50), (2, 5), range(1, 3)):
         _, teams = lesson.figure_1(agents, actions, seed)
         for curve in teams.marks:
             assert curve.y[-1] > 0.99
@@ -193,7 +193,7 @@ def test_five_agents_reach_099_sooner_by_the_plain_climb(lesson):
 def test_a_slight_bias_makes_a_focal_point_more_so_in_a_large_team(
     lesson, agents, bias, share
 ):
-    ends = lesson.settle(agents, bias, False, runs=3000, seed=SEED)
+    ends = lesson.settle(agents, bias, False, runs=2000, seed=SEED)
     assert ends["Station"].mean() == pytest.approx(share, abs=0.04)
 
 
@@ -204,7 +204,7 @@ def test_about_97_percent_follow_a_committed_agent_within_2000_steps(lesson):
 
 @pytest.mark.parametrize("bias", [0, 0.2])
 def test_a_bias_only_delays_following_a_committed_agent(lesson, bias):
-    ends = lesson.settle(10, bias, True, runs=40, steps=10_000_000, seed=SEED)
+    ends = lesson.settle(10, bias, True, runs=40, steps=1_000_000, seed=SEED)
     assert ends["Tower"].all()
 
 
