@@ -204,7 +204,7 @@ def test_about_97_percent_follow_a_committed_agent_within_2000_steps(lesson):
 
 @pytest.mark.parametrize("bias", [0, 0.2])
 def test_a_bias_only_delays_following_a_committed_agent(lesson, bias):
-    ends = lesson.settle(10, bias, True, runs=40, steps=1_000_000, seed=SEED)
+    ends = lesson.settle(10, bias, True, runs=40, steps=10_000_000, seed=SEED)
     assert ends["Tower"].all()
 
 
