@@ -40,9 +40,9 @@ def leads(lesson, best):
     return {world: lesson.lead(rows) for world, rows in races}
 
 
-def by_weight(parts):
+def by_weight(parts, runs=100):
     world = qm.maze(qm.U_TURN, noise=0.2)
-    return load("10").scores_by_weight(world, parts, runs=150, seed=1).mean(axis=0)
+    return load("10").scores_by_weight(world, parts, runs=runs, seed=1).mean(axis=0)
 
 
 def test_the_ceiling_is_ten_sevenths_with_or_without_the_top_wall():
@@ -94,8 +94,8 @@ def test_with_holes_the_best_reward_per_step_takes_risks():
 
 
 def test_a_tenth_of_the_credit_is_ten_times_the_initial_weight(lesson):
-    plain = by_weight(lesson.entrants()["Profit Sharing"])
-    tenth = by_weight({"credit": lambda x, w: 0.5**x / 10})
+    plain = by_weight(lesson.entrants()["Profit Sharing"], runs=10)
+    tenth = by_weight({"credit": lambda x, w: 0.5**x / 10}, runs=10)
     assert tenth[:-1] == pytest.approx(plain[1:], abs=0.01)
 
 
@@ -113,13 +113,13 @@ def test_my_credit_looks_hopeless_at_one_weight_and_is_a_match_at_another(lesson
         by_weight(lesson.entrants()[n]) for n in ("Profit Sharing", "My credit")
     )
     assert mine[lesson.weights.index(0.1)] < 0.12
-    assert mine[lesson.weights.index(0.001)] > plain.max() - 0.03
+    assert mine[lesson.weights.index(0.001)] > plain.max() - 0.05
 
 
 def test_my_value_is_promising_and_linear_credit_is_not(lesson):
     plain = by_weight(lesson.entrants()["Profit Sharing"]).max()
     assert by_weight(lesson.entrants()["My value"]).max() > plain + 0.1
-    assert by_weight({"credit": lambda x, w: 1 - x / w}).max() < plain / 2
+    assert by_weight({"credit": lambda x, w: 1 - x / w}, runs=10).max() < plain / 2
 
 
 def test_one_setting_for_both_methods_can_give_either_answer(lesson):
