@@ -118,15 +118,14 @@ def test_a_tiny_initial_weight_does_worse_and_keeps_a_longer_route():
 
 
 def test_a_tiny_initial_weight_locks_in_a_route_within_a_few_episodes():
-    kept = []
-    for seed in range(1, 21):
-        run = qm.record(
-            MAZE, qm.ProfitSharing(initial_weight=1e-30), steps=5000, seed=seed
-        )
-        if len(run.episodes) > 20:
-            first, last = favourite_route(run.weights[[run.episodes[7].stop, -1]])
-            kept.append(first == last)
-    assert np.mean(kept) > 0.5
+    learner = qm.ProfitSharing(initial_weight=1e-30)
+    early, late = (
+        qm.train(MAZE, learner, steps=steps, runs=600, seed=1) for steps in (1000, 10_000)
+    )
+    few = np.isin(early.episodes.sum(axis=1), range(5, 13))
+    kept = favourite_route(early.weights[few]) == favourite_route(late.weights[few])
+    assert few.sum() > 20
+    assert kept.mean() > 0.6
 
 
 def test_with_a_tiny_initial_weight_each_curve_stays_flat_at_its_own_level():
