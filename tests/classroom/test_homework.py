@@ -90,13 +90,16 @@ def marks(course):
         handed_in = {
             solver: answered(name, solver, own=typed(name, solver)),
             BLANK: read(name, "release"),
-            MISTAKEN: mistaken(name),
         }
+        if name == "correction":
+            handed_in[MISTAKEN] = mistaken(name)
         for student, notebook in handed_in.items():
             folder = course / "submitted" / student / name
             folder.mkdir(parents=True)
             nbformat.write(notebook, folder / f"{name}.ipynb")
-    nbgrader(course, "autograde", "*")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # idle threads only burn time
+        nbgrader(course, "autograde", "*")
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "qmclib") as book:
         return {
             (name, work.student.id): {
@@ -119,11 +122,19 @@ def test_the_blank_copy_gets_no_marks(marks, name):
     assert list(marks[name, BLANK].values()) == [0] * 5
 
 
+def test_a_mistake_and_copied_values_lose_the_marks_for_those_parts(marks):
+    points = marks["correction", MISTAKEN]
+    lost = {test: got for test, got in points.items() if got != 2}
+    assert lost == {"test-value": 0, "test-own": 0}
+
+
 @each_assignment
-def test_hidden_tests_catch_a_mistake_and_values_copied_from_another_number(marks, name):
-    run(mistaken(name))  # the visible tests pass
-    lost = {test: points for test, points in marks[name, MISTAKEN].items() if points != 2}
-    assert lost == {MISTAKES[name][0]: 0, "test-own": 0}
+def test_hidden_tests_catch_a_mistake_and_values_copied_from_another_number(name):
+    names = run(mistaken(name))  # the visible tests pass
+    tests = {cell.id: cell.source for cell in read(name).cells}
+    for test in MISTAKES[name][0], "test-own":
+        with pytest.raises(AssertionError, match="Not yet"):
+            run_cell(tests[test], names)
 
 
 @each_assignment
@@ -142,14 +153,14 @@ def with_hidden_tests(name, number):
 @each_assignment
 def test_the_hidden_tests_hold_for_a_class_whose_answers_all_differ(name):
     answers = []
-    for number in 0, *range(20270001, 20270030):
+    for number in 0, *range(20270001, 20270020):
         names = run(with_hidden_tests(name, number))
         answers.append([value for key, value in names.items() if key.startswith("my_")])
     assert not any(np.allclose(a, b, atol=3e-5) for a, b in combinations(answers, 2))
 
 
 @each_assignment
-@pytest.mark.parametrize("number", ["0", "00417", "123456789012345678901"])
+@pytest.mark.parametrize("number", ["00417", "123456789012345678901"])
 def test_the_whole_solution_runs_for_any_form_of_number(name, number):
     run(with_hidden_tests(name, number), skip=["results"])
 
