@@ -10,10 +10,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from benchmarks.numpy_peers import DISCOUNT, EPSILON, RATE, TRACE, WINDOWS
 from qmclib import World
 
-WINDOWS = 50
-RATE, DISCOUNT, EPSILON, TRACE = 0.1, 0.95, 0.1, 0.9
 # A trail of fixed length keeps a step's cost from growing with the maze. Older credit,
 # 10 / 4^32, is lost to rounding beside the initial weight in 32 bits.
 TRAIL = 32

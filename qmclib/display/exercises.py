@@ -96,7 +96,7 @@ def check(answer: Any, *cases: Case, hint: str = "") -> Verdict:
 def _blank(result: Any) -> bool:
     parts = list(result.values()) if isinstance(result, dict) else result
     if isinstance(parts, list | tuple):
-        return any(part is ... for part in parts)
+        return any(part is not None and _blank(part) for part in parts)
     return result is None or result is ...
 
 

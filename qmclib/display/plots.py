@@ -140,8 +140,12 @@ def learning_curves(
         band(result.steps, result.reward_per_step, name)
         for name, result in results.items()
     ]
-    last = max((int(result.steps[-1]) for result in results.values()), default=1)
-    usual = {"x_label": "Steps taken", "y_label": "Reward per step", "x_range": (0, last)}
+    last = max((int(result.steps[-1]) for result in results.values()), default=0)
+    usual = {
+        "x_label": "Steps taken",
+        "y_label": "Reward per step",
+        "x_range": (0, last) if last else None,
+    }
     return plot(*bands, limit, *marks, **usual | settings)
 
 

@@ -13,6 +13,7 @@ from qmclib.worlds.world import World, require_world
 
 # Undiscounted, dawdling ties with heading for the goal. A discount this near 1 breaks the tie.
 _ALMOST_1 = 1 - 1e-9
+_TIE = 1e-12  # values that differ by a smaller share count as equal
 
 
 def optimal_values(world: World, *, discount: float = 0.95) -> Floats:
@@ -24,7 +25,7 @@ def optimal_values(world: World, *, discount: float = 0.95) -> Floats:
 def optimal_policy(world: World, *, discount: float = 0.95) -> Floats:
     """A best policy as [state, action]. Equally good actions share a state's probability."""
     _, q = _plan(world, discount)
-    best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-10, atol=0)
+    best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=_TIE, atol=0)
     return np.asarray(best / best.sum(axis=1, keepdims=True))
 
 
@@ -73,7 +74,7 @@ def _improve(world: World, judge: Callable[[Ints], Floats]) -> tuple[Ints, Float
         q = judge(actions)
         best = q.max(axis=1)
         better = np.where(
-            q[states, actions] < best - 1e-12 * np.abs(best), q.argmax(1), actions
+            q[states, actions] < best - _TIE * np.abs(best), q.argmax(1), actions
         )
         if hash(better.tobytes()) in tried:
             return actions, q

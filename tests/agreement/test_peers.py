@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks import agreement_peers as peers
-from qmclib import agreement
+from benchmarks import numpy_peers
+from qmclib import QMC, agreement, maze
 
 
 def assert_same_mean(ours, theirs):
@@ -53,3 +54,12 @@ def test_situated_learning(update, partner):
     m, _, mean_agreement = peers.learn_situated(runs=500, **settings)
     assert_same_mean(ours.agreement[:, 0], mean_agreement)
     assert_same_mean(ours.m[:, 0, 0], m[:, 0])
+
+
+@pytest.mark.parametrize(
+    "world", [agreement.meeting_game(), maze("G.S.G\n..H..", noise=0.2)]
+)
+def test_teams(world):
+    size = {"agents": 3, "rounds": 40, "runs": 500}
+    ours = agreement.train_team(world, QMC(initial_weight=1), **size).agreement
+    assert_same_mean(ours.mean(axis=1), numpy_peers.teams(world, **size).mean(axis=1))

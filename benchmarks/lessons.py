@@ -1,0 +1,107 @@
+"""Every live figure of every lesson, and each lesson in a kernel of its own on Binder's terms."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+import psutil
+
+from benchmarks.measuring import Row, seconds
+from benchmarks.sliders import browser_beside
+from tools.browser import Tab, serve
+from tools.clean_install import replay_binder
+from tools.lessons import PATHS, ROOT, extremes, load
+
+FIRST_PICTURE = """
+import qmclib as qm
+from qmclib import display as show
+world = qm.maze(qm.SUTTON_MAZE)
+race = lambda: show.learning_curves(world, {"QMC": qm.train(world, qm.QMC(), steps=5000, runs=20)})
+assert show.live(race).image.value
+"""
+
+
+def neighbour(control: Any) -> tuple[str, Any]:
+    """The trait and value that move a control by one notch."""
+    if hasattr(control, "options"):
+        return "index", abs(control.index - 1) if control.index else 1
+    if isinstance(control, widgets.Checkbox):
+        return "value", not control.value
+    if isinstance(control, widgets.Textarea):
+        return "value", control.value + " "
+    up = control.value + control.step
+    return "value", up if up <= control.max else control.value - control.step
+
+
+def figures() -> Iterator[Row]:
+    for path in PATHS:
+        medians, worst, sizes = [], [], []
+        for figure in load(path.stem).figures:
+            times = []
+            for control in figure.controls.values():
+                trait, near = neighbour(control)
+                for value in [near, getattr(control, trait)] * 3:
+                    start = time.perf_counter()
+                    setattr(control, trait, value)
+                    times.append(time.perf_counter() - start)
+                sizes.append(len(figure.image.value))
+                start = time.perf_counter()
+                for _ in extremes(control):
+                    worst.append(time.perf_counter() - start)
+                    start = time.perf_counter()
+            medians.append(statistics.median(times))
+        yield Row(
+            f"the slowest of the {len(medians)} live figures in lesson {path.stem[:2]}",
+            f"{1000 * max(medians):.0f} ms, {max(sizes) / 1000:.0f} kB; "
+            f"{1000 * max(worst):.0f} ms at the costliest end",
+            "150 ms, 100 kB; 1 s",
+            max(medians) < 0.15 and max(sizes) < 100_000 and max(worst) < 1,
+        )
+
+
+def first_picture() -> Iterator[Row]:
+    command = [sys.executable, "-c", FIRST_PICTURE]
+    (taken,) = seconds(lambda: subprocess.run(command, cwd=ROOT, check=True))
+    yield Row(
+        "from import to the first learning curve", f"{taken:.1f} s", "3 s", taken < 3
+    )
+
+
+def peak_megabytes(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def on_binder() -> Iterator[Row]:
+    """One sitting: Run All in each lesson in turn, with no kernel ever ended by the student."""
+    times, peaks, totals = {}, {}, []
+    with tempfile.TemporaryDirectory() as scratch:
+        home, variables = replay_binder(Path(scratch))
+        command = ["binder/start", "jupyter", "lab"]
+        with serve(home, command, **variables) as server, browser_beside() as browser:
+            lab = psutil.Process(server.pid)
+            for path in PATHS:
+                tab = Tab(browser, server, f"notebooks/{path.name}")
+                (times[path.stem[:2]],) = seconds(tab.run_all, repeats=1)
+                kernel = max(lab.children(), key=psutil.Process.create_time)
+                peaks[path.stem[:2]] = peak_megabytes(kernel)
+                totals.append(
+                    sum(map(peak_megabytes, [lab, *lab.children(recursive=True)]))
+                )
+                tab.page.close()
+    slowest, largest = max(times, key=times.get), max(peaks, key=peaks.get)
+    yield Row(
+        "Run All after Binder's steps, each lesson",
+        f"{min(times.values()):.0f} to {times[slowest]:.0f} s (lesson {slowest}); "
+        f"{min(peaks.values()):.0f} to {peaks[largest]:.0f} MB (lesson {largest})",
+        "15 s; 300 MB",
+        times[slowest] < 15 and peaks[largest] < 300,
+    )
+    whole = f"{max(totals):.0f} MB, server and kernels"
+    yield Row("all lessons in one sitting", whole, "1 GB", max(totals) < 1024)
