@@ -36,9 +36,8 @@ def test_qmc_finds_the_better_door_sooner(chance):
 
 def test_with_equal_doors_the_methods_tie():
     for method in PAIR:
-        assert at_doors(method, chances=(0.8, 0.8)).score.mean() == pytest.approx(
-            8, abs=0.05
-        )
+        score = at_doors(method, chances=(0.8, 0.8)).score.mean()
+        assert score == pytest.approx(8, abs=0.05)
 
 
 def test_profit_sharing_is_only_slow():
@@ -60,12 +59,20 @@ def test_roulette_on_averages_keeps_picking_the_worse_door():
     assert policy[:, 0, 1].mean() == pytest.approx(5 / 13, abs=0.01)
 
 
-def test_fifty_runs_cannot_settle_the_race():
-    plain, qmc = (scores(method(), 0.2, 1000, 15_000) for method in PAIR)
-    leads = qm.difference(qmc.reshape(50, 20), plain.reshape(50, 20))
+def test_forty_runs_cannot_settle_the_race():
+    _, results = load("05").figure_3(0.2, runs=2000, seed=SEED + 20)
+    plain, qmc = (result.score for result in results.values())
+    leads = qm.difference(qmc.reshape(40, 50), plain.reshape(40, 50))
     assert np.mean(leads.mean > 0) > 0.7
-    assert np.mean(leads.low < 0) > 0.3
+    assert np.mean(leads.low > 0) < 0.5
     assert 2 < plain.std() / leads.mean.mean() < 6
+
+
+def test_noise_takes_over_half_of_the_score_and_the_correction_wins_little_back():
+    calm, noisy = (scores(qm.ProfitSharing(), *how) for how in [(0, 400), (0.2, 900)])
+    loss = calm.mean() - noisy.mean()
+    assert loss > calm.mean() / 2
+    assert scores(qm.QMC(), 0.2, 900).mean() - noisy.mean() < loss / 5
 
 
 def test_without_noise_qmc_starts_faster_and_the_two_end_alike():
@@ -77,11 +84,10 @@ def test_without_noise_qmc_starts_faster_and_the_two_end_alike():
 def test_with_noise_qmc_is_slightly_better_and_the_rivals_much_better():
     plain, qmc = (scores(method(), 0.2, 900) for method in PAIR)
     assert qm.difference(qmc, plain).low > 0
-    assert 1.05 < qmc.mean() / plain.mean() < 1.25
+    assert 1.07 < qmc.mean() / plain.mean() < 1.27
+    gain = qmc.mean() - plain.mean()
     for rival in qm.MonteCarlo(), qm.QLearning():
-        assert scores(rival, 0.2, 40).mean() - qmc.mean() > 2 * (
-            qmc.mean() - plain.mean()
-        )
+        assert scores(rival, 0.2, 40).mean() - qmc.mean() > 2 * gain
 
 
 @cache
@@ -101,13 +107,14 @@ def test_under_aliasing_q_learning_collapses_and_monte_carlo_shrinks_when_frozen
     assert frozen > 0.97 * learning
 
 
-def test_under_aliasing_a_quarter_is_a_poor_ratio_and_qmc_does_not_beat_profit_sharing():
+def test_under_aliasing_a_quarter_is_a_poor_ratio():
     for method in *PAIR, qm.MonteCarlo:
         assert under_aliasing(method, 0.25)[0] < 0.5 * under_aliasing(method, 0.8)[0]
-    plain, qmc = (
-        max(under_aliasing(m, r)[0] for r in (0.6, 0.7, 0.8, 0.9)) for m in PAIR
-    )
-    assert qmc < plain + 0.01
+
+
+def test_under_aliasing_the_leader_depends_on_the_ratio():
+    for ratio, leader in (0.6, qm.QMC), (0.8, qm.ProfitSharing), (0.95, qm.ProfitSharing):
+        assert max(PAIR, key=lambda method: under_aliasing(method, ratio)[0]) is leader
 
 
 def test_the_initial_weight_matters_more_than_the_method():
@@ -125,7 +132,7 @@ def test_the_initial_weight_matters_more_than_the_method():
 
 @pytest.mark.parametrize(
     ("reward", "takes_b"),
-    [(20, [False, False]), (50, [True, False]), (75, [True, False]), (130, [True, True])],
+    [(20, [False, False]), (75, [True, False]), (95, [True, False]), (135, [True, True])],
 )
 def test_qmc_favours_the_larger_p_squared_times_reward(reward, takes_b):
     doors = {"chances": (0.9, 0.3), "rewards": (10, reward), "weight": 300, "steps": 5000}

@@ -1,10 +1,13 @@
 """The claims of lesson 10, on seeds other than the one that it shows."""
 
+import re
+
+import nbformat
 import numpy as np
 import pytest
 
 import qmclib as qm
-from tools.lessons import load
+from tools.lessons import ROOT, load, run_cell
 
 ROOMS = "S.#..\n..#..\n.....\n..#.G"
 CLIFF = ".......\n.......\nSHHHHHG"
@@ -168,6 +171,14 @@ def test_under_aliasing_the_credit_matters_more_than_the_correction(lesson):
 def test_only_look_alikes_that_need_different_moves_trap_q_learning(lesson):
     assert lesson.is_trap("S..\n##.\nG..", seed=1)
     assert not lesson.is_trap("S......G", seed=1)
+
+
+def test_the_sweep_printed_among_the_projects_runs(lesson):
+    cells = nbformat.read(ROOT / "notebooks/10_lab.ipynb", as_version=4).cells
+    prose, names = "\n".join(cell.source for cell in cells), dict(lesson.names)
+    (code,) = re.findall(r"```python\n(def with_power.*?)```", prose, re.S)
+    run_cell(code, names)
+    assert names["powers"].groupby("power").score.mean().nunique() == 4
 
 
 def test_the_typed_lake_has_the_dynamics_of_frozen_lake():
