@@ -9,7 +9,7 @@ def test_the_shortest_way_takes_five_steps_and_about_half_of_all_moves_are_bumps
     small = load("00").small
     assert qm.exact.best_reward_per_step(small) == pytest.approx(10 / 5)
     walks = [qm.walk(small, seed=seed) for seed in range(1, 300)]
-    bumps = np.concatenate([(walk.states == walk.next_states)[:10] for walk in walks])
+    bumps = np.concatenate([walk.states == walk.next_states for walk in walks])
     assert bumps.mean() == pytest.approx(0.5, abs=0.05)
     assert all(walk.rewards.sum() == walk.rewards[-1] == 10 for walk in walks)
 

@@ -91,7 +91,7 @@ def test_one_episode_teaches_monte_carlo_a_path_and_q_learning_one_cell(lesson):
         assert np.sum(q["Monte Carlo"] > 1e-4) >= 5
 
 
-def test_q_learning_reaches_the_start_after_about_seven_episodes(lesson):
+def test_q_learning_reaches_the_start_after_seven_or_eight_episodes(lesson):
     def share_reached(episodes):
         tables = (dict(lesson.after_episodes(episodes, seed)) for seed in range(1, 61))
         return np.mean([q["Q-learning"][0] > 1e-4 for q in tables])
@@ -118,6 +118,15 @@ def test_one_run_names_the_wrong_winner_one_time_in_six_and_twenty_hardly_ever(r
     gap = race[0].score - race[1].score
     assert 0.11 < np.mean(gap < 0) < 0.23
     assert np.mean(gap.reshape(-1, 20).mean(axis=1) < 0) < 0.04
+
+
+def test_at_noise_0_6_the_bands_of_twenty_runs_overlap_a_lot(lesson):
+    def overlap(seed):
+        results = lesson.race(20, noise=0.6, seed=seed)[1].values()
+        a, b = (qm.estimate(result.reward_per_step[:, 10:]) for result in results)
+        return (a.low < b.high) & (b.low < a.high)
+
+    assert np.mean([overlap(seed) for seed in range(1, 11)]) > 0.7
 
 
 def test_four_times_the_runs_make_the_band_half_as_wide(race):

@@ -118,6 +118,12 @@ def test_with_four_walls_q_fades_toward_0(lesson):
     assert np.median(result.values.max(axis=(1, 2))) < 0.2
 
 
+def test_with_four_walls_even_unaliased_cells_can_point_into_walls(lesson):
+    world, result = lesson.q_learning(qm.U_TURN, "walls4", 0, seed=1)
+    at_start = result.values[:, world.observations[world.start.argmax()]]
+    assert np.any(at_start.argmax(axis=1) != EAST)
+
+
 def test_q_learning_fails_in_suttons_maze_too_and_noise_helps_it_a_little(lesson):
     calm, noisy = (score(lesson, qm.SUTTON_MAZE, "walls4", noise) for noise in (0, 0.4))
     assert calm == pytest.approx(0.02, abs=0.012)
@@ -170,6 +176,12 @@ def test_coin_tosses_cross_a_passage_in_a_time_that_grows_as_its_square(lesson):
         steps = 10 / earns(lesson, u_turn(n))["Memoryless"]
         assert steps == pytest.approx(2 * n**2 + 2, rel=0.001)
     assert round(lesson.share_kept(u_turn(8)), 2) == 0.14
+
+
+def test_the_cruel_maze_check_tells_a_mild_maze_from_a_broken_one(lesson):
+    verdict = lesson.exercises[2].verdict
+    assert "more coins" in verdict("my_maze = qm.U_TURN").message
+    assert "one length" in verdict("my_maze = ['S..', '#.', 'G..']").message
 
 
 def test_one_bit_of_memory_removes_the_conflict_of_the_u_turn(lesson):

@@ -156,6 +156,12 @@ def test_with_noise_no_initial_weight_comes_near_the_ceiling(lesson):
     assert panel.marks[0].y.max() < 0.65 * ceiling.y[0]
 
 
+def test_the_race_uses_the_settings_that_the_lesson_names():
+    assert qm.ProfitSharing().initial_weight == 1e-6
+    q = qm.QLearning()
+    assert (q.discount, q.rate, q.epsilon) == (0.95, 0.1, 0.1)
+
+
 def test_three_bumps_win_at_ratio_0_6_and_none_at_a_half():
     assert 0.6 + 0.6**2 < 1 < 0.6 + 0.6**2 + 0.6**3
     assert sum(0.5**x for x in range(1, 50)) < 1
