@@ -30,6 +30,17 @@ def test_eq_1_gives_the_friends_042_and_so_does_playing(lesson):
     assert lesson.share_paid(lesson.friends, seed=SEED) == pytest.approx(0.42, abs=0.01)
 
 
+def test_ann_does_best_to_go_always_where_bo_is_likelier_to_be(lesson):
+    def drawn(ann, bo):
+        station, tower, _ = (bar.y[1] for bar in lesson.show_meetings(ann, bo).marks)
+        return station + tower
+
+    heights = [drawn(ann, 0.4) for ann in np.linspace(0, 1, 21)]
+    assert np.argmax(heights) == 0
+    assert [heights[0], heights[8], heights[18]] == pytest.approx([0.6, 0.52, 0.42])
+    assert [drawn(0, 0), drawn(1, 1), drawn(0, 1), drawn(1, 0)] == [1, 1, 0, 0]
+
+
 def test_eq_2_is_the_sum_over_the_joint_actions_that_agree():
     p = starts(4, 1, actions=3)[0]
     agreeing = [j for j in itertools.product(range(3), repeat=4) if len(set(j)) == 1]
@@ -109,6 +120,11 @@ def test_fast_forwarding_changes_the_times_by_a_few_percent(lesson, agents, acti
 def test_two_agents_need_a_few_steps_and_twenty_nearer_100000_than_1000(lesson):
     assert median_time(lesson, 2) <= 4
     assert 15_000 < median_time(lesson, 20) < 400_000
+
+
+def test_the_stored_figure_1_follows_the_slowest_of_its_five_teams(lesson):
+    _, teams = lesson.figure_1(10, 2, 0)
+    assert np.argmax([curve.x[-1] for curve in teams.marks]) == 0
 
 
 def test_a_large_team_spends_almost_all_its_time_with_e_near_0(lesson):

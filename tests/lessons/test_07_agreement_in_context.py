@@ -139,7 +139,7 @@ def test_agreement_is_high_between_short_lapses_and_returns_at_once():
 
 def test_the_learner_sits_out_lapses_of_150_rounds_too():
     periods = figure_4(150)
-    assert periods[:, -1].max() < 0.45
+    assert 0.3 < periods[0, -1] == periods[:, -1].max() < 0.45
     assert periods[-1, -1] < 0.2
     assert periods[-1, 0] > 0.8
 

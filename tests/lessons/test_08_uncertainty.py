@@ -189,6 +189,8 @@ def test_with_four_partners_the_posterior_agrees_more_often_until_about_20_looks
         return [truth.mean() for _, truth in results.values()]
 
     assert agreed(1) == pytest.approx([0.073, 0.092], abs=0.004)
+    _, best = lesson.join(4, 1, runs=40_000, seed=SEED)
+    assert np.divide(agreed(1), best) == pytest.approx([0.63, 0.8], abs=0.03)
     frequency, posterior = agreed(20)
     assert frequency == pytest.approx(posterior, rel=0.02)
 

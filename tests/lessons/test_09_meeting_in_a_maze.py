@@ -99,7 +99,7 @@ def test_with_more_noise_a_settled_team_misses_more_rounds(lesson):
         return 1 - teams.agreement[lesson.settled(teams)[2] == 0, -1].mean()
 
     assert misses(hall()[1]) < 0.05
-    assert misses(hall(noise=0.4)[1]) > 0.08
+    assert 0.08 < misses(hall(noise=0.4)[1]) < 0.22
 
 
 def test_four_more_agents_hurt_more_than_twice_the_noise():
