@@ -39,7 +39,7 @@ def with_panels(noise):
     values = qm.exact.optimal_values(world)
     return [
         show.learning_curves(world, results, y_range=(0, 0.75), title=f"Noise {{noise:.2f}}"),
-        show.maze_view(world, values=values, value_range=(0, 10), value_label="Value", title="Best"),
+        show.maze_view(world, values=values, value_range=(0, 10), value_label="V", title="Best"),
     ]
 
 def with_pyplot(learn):
@@ -57,7 +57,7 @@ def with_pyplot(learn):
         left.legend(loc="upper left")
         grid = np.full((6, 9), np.nan)
         grid[tuple(world.cells.T)] = qm.exact.optimal_values(world)
-        figure.colorbar(right.imshow(grid, vmin=0, vmax=10), location="bottom", label="Value")
+        figure.colorbar(right.imshow(grid, vmin=0, vmax=10), location="bottom", label="V")
         right.set(title="Best", xticks=[], yticks=[])
         plt.show()
     return draw
@@ -116,8 +116,8 @@ def slider_to_picture() -> Iterator[Row]:
             ours, pyplot, today = map(statistics.median, times)
             what = f"slider to picture, 2 × {runs} runs of {steps:,} steps"
             for rival, taken, goal in [
-                ("and pyplot", pyplot, 2.5),
-                ("pyplot and NumPy", today, 10),
+                (" and pyplot", pyplot, 2.5),
+                (", pyplot and NumPy", today, 10),
             ]:
-                measured = f"{ours:.0f} ms: {taken / ours:.1f} × `interact`{',' * (goal == 10)} {rival}"
+                measured = f"{ours:.0f} ms: {taken / ours:.1f} × `interact`{rival}"
                 yield Row(what, measured, f"{goal} ×", taken / ours >= goal)
