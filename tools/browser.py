@@ -149,7 +149,7 @@ class Tab:
 
     def darken(self) -> None:
         self.command("apputils:change-theme", theme="JupyterLab Dark")
-        self.page.locator("body[data-jp-theme-light=false]").wait_for()
+        self.page.locator("body[data-jp-theme-light=false]").wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def drag(self, slider: Any, to: float, moves: int = 1) -> None:

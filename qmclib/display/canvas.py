@@ -44,7 +44,7 @@ class Panel(ABC):
         """Add what may differ at the next slider move."""
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
-        return bundle(Canvas().render([self]), self.title)
+        return bundle(png(Canvas().render([self])), self.title)
 
 
 class Canvas:
@@ -54,7 +54,7 @@ class Canvas:
         self.figure = Figure(dpi=DPI, facecolor="white")
         self.agg: Any = FigureCanvasAgg(self.figure)
         self.frames: list[Any] = []
-        self.title_lines = 1
+        self.lines = 1, 0  # for titles and legends: only ever more, so that nothing jumps
 
     def render(self, panels: Sequence[Panel]) -> Image.Image:
         columns = len(panels) if len(panels) <= 3 else 2
@@ -64,12 +64,12 @@ class Canvas:
             panel.frame(width, old) for panel, old in zip(panels, before, strict=True)
         ]
         titles = [wrap(panel.title, (width - 0.15) * 0.95) for panel in panels]
-        title_lines = max(self.title_lines, *(title.count("\n") + 1 for title in titles))
-        if (frames, title_lines) != (self.frames, self.title_lines):
-            self.frames, self.title_lines = (
-                [],
-                title_lines,
-            )  # nothing is cached if this fails
+        lines = (
+            max(self.lines[0], *(title.count("\n") + 1 for title in titles)),
+            max(self.lines[1], *(frame.legend_lines for frame in frames)),
+        )
+        if (frames, lines) != (self.frames, self.lines):
+            self.frames, self.lines = [], lines  # nothing is cached if this fails
             self._draw_background(panels, frames, columns)
             self.frames = frames
         self.agg.restore_region(self.background)
@@ -93,8 +93,8 @@ class Canvas:
         self, panels: Sequence[Panel], frames: list[Any], columns: int
     ) -> None:
         rows, width = -(-len(panels) // columns), WIDTH / columns
-        head = 0.12 + LINE * self.title_lines
-        height = head + BODY + LINE * max(frame.legend_lines for frame in frames) + 0.06
+        head = 0.12 + LINE * self.lines[0]
+        height = head + BODY + LINE * self.lines[1] + 0.06
         self.figure = self.agg.figure = Figure(
             (WIDTH, rows * height), DPI, facecolor="white"
         )
@@ -140,11 +140,10 @@ def png(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def bundle(
-    picture: Image.Image, alt: str, caption: str = ""
-) -> tuple[dict[str, Any], Any]:
+def bundle(file: bytes, alt: str, caption: str = "") -> tuple[dict[str, Any], Any]:
     """A notebook's output, and its metadata. The text is fixed, so that nbval can compare it."""
     if caption:
+        picture = Image.open(io.BytesIO(file))
         font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 17)
         caption = textwrap.fill(caption, 112)
         page = Image.new(
@@ -153,6 +152,6 @@ def bundle(
         page.paste("#eeeeee", (0, 0, *page.size))
         page.paste(picture)
         ImageDraw.Draw(page).text((10, picture.height + 6), caption, INK, font)
-        picture = page
-    data = {"image/png": png(picture), "text/plain": f"Figure: {alt}"}
+        file = png(page)
+    data = {"image/png": file, "text/plain": f"Figure: {alt}"}
     return data, {"image/png": {"width": SHOWN, "alt": alt}}

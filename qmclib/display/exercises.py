@@ -63,34 +63,39 @@ def check(answer: Any, *cases: Case, hint: str = "") -> Verdict:
     if not cases:
         raise ValueError("check needs at least one case")
     for number, one in enumerate(cases):
-        opening = f"For ({', '.join(map(_show, one.inputs))}), your function"
-        try:
-            result = answer(*copy.deepcopy(one.inputs)) if callable(answer) else answer
-        except Exception as error:
-            return _wrong(f"{opening} raises {type(error).__name__}: {error}", hint)
+        result, opening = answer, "Your answer is"
+        if callable(answer):
+            opening = f"For ({', '.join(map(_show, one.inputs))}), your function"
+            try:
+                result = answer(*copy.deepcopy(one.inputs))
+            except Exception as error:
+                return _wrong(f"{opening} raises {type(error).__name__}: {error}", hint)
+            opening += " gives"
         if number == 0 and _blank(result):
-            todo = (
-                "Make the function return its answer"
-                if callable(answer)
-                else "Fill in the dots"
-            )
+            todo = "Return an answer" if callable(answer) else "Fill in the dots"
             return Verdict(
                 "unsolved", f"Not solved yet. {todo}, then run this cell again."
             )
-        if not _matches(result, one.gives, one.within):
-            found = f"{opening} gives" if callable(answer) else "Your answer is"
-            wanted = one.wanted or (
-                _show(one.gives) if one.inputs and not callable(one.gives) else ""
-            )
-            should = (
-                f", but it should {'give' if callable(answer) else 'be'} {wanted}"
-                * bool(wanted)
-            )
-            advice = (
-                say for slip, say in one.slips if _matches(result, slip, one.within)
-            )
-            return _wrong(f"{found} {_show(result)}{should}.", next(advice, hint))
+        if fault := _fault(result, one, "give" if callable(answer) else "be"):
+            slips = (say for slip, say in one.slips if _matches(result, slip, one.within))
+            return _wrong(f"{opening} {_show(result)}{fault}", next(slips, hint))
     return Verdict("right", "Correct.")
+
+
+def _fault(result: Any, one: Case, verb: str) -> str:
+    """The end of a sentence that says what is wrong with `result`, or nothing."""
+    wanted = one.wanted
+    if callable(one.gives):
+        try:
+            if one.gives(result):
+                return ""
+        except Exception as error:  # such as a mistake in the student's maze
+            return f", and trying that raises {type(error).__name__}: {error}"
+    elif _matches(result, one.gives, one.within):
+        return ""
+    elif one.inputs:  # without inputs, the right result would be the whole solution
+        wanted = wanted or _show(one.gives)
+    return f", but it should {verb} {wanted}." if wanted else "."
 
 
 def _blank(result: Any) -> bool:

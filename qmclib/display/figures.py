@@ -9,7 +9,6 @@ from typing import Any
 import ipywidgets as widgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 from traitlets import Unicode
 
 from qmclib.display.canvas import DPI, SHOWN, WIDTH, Canvas, Panel, bundle, pixels, png
@@ -21,6 +20,7 @@ _STYLE = """<style>
 .qmclib-live .widget-label, .qmclib-live .widget-readout { font-size: 15px; }
 .qmclib-live [role=alert] { white-space: pre-wrap; line-height: 1.4; padding: 6px;
   background: var(--jp-rendermime-error-background); }
+.jp-RenderedHTMLCommon details { margin-bottom: 1em; }
 </style>"""
 
 
@@ -49,9 +49,13 @@ class Live(widgets.VBox):  # type: ignore[misc]
         self.function, self.alt, self.controls = function, alt, controls
         self.error = ""
         self.shown: Any = None
-        self.picture: Image.Image | None = None
         self._canvas = Canvas()
-        layout = {"width": "100%", "max_width": f"{SHOWN}px", "margin": "0"}
+        layout = {
+            "width": "100%",
+            "max_width": f"{SHOWN}px",
+            "margin": "0",
+            "display": "none",
+        }
         self.image = _Picture(format="png", tooltip=alt, layout=layout)
         self.message = widgets.HTML()
         style = widgets.HTML(_STYLE, layout={"display": "none"})
@@ -65,28 +69,27 @@ class Live(widgets.VBox):  # type: ignore[misc]
 
     def refresh(self, _: object = None) -> None:
         """Draw for the present values. On an error, say so and keep the last good picture."""
+        values = {name: control.value for name, control in self.controls.items()}
         try:
             with quietly():
-                shown = _call(
-                    self.function, {k: c.value for k, c in self.controls.items()}
-                )
+                shown = _call(self.function, values)
             picture = _render(shown, self._canvas)
         except Exception as error:
             self.error = _explain(error, self.function)
             self.message.value = f'<div role="alert">{html.escape(self.error)}</div>'
         else:
-            self.shown, self.picture = shown, picture
-            self.image.value = png(picture)
+            self.shown, self.image.value = shown, picture
+            self.image.layout.display = None
             self.error = self.message.value = ""
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """The widget, and for a reader without a kernel, the picture and the values it shows."""
         widget = super()._repr_mimebundle_(**options)
-        if self.picture is None:
+        if self.shown is None:
             return widget | {"text/plain": self.error}
         values = "; ".join(filter(None, map(_setting, self.controls.values())))
         caption = f"Still picture. {values}{'. ' * bool(values)}Run the cell to use the controls."
-        data, metadata = bundle(self.picture, self.alt, caption)
+        data, metadata = bundle(self.image.value, self.alt, caption)
         return widget | data, metadata
 
 
@@ -103,10 +106,10 @@ class Still:
     """A figure without controls."""
 
     def __init__(self, panels: Sequence[Panel], alt: str) -> None:
-        self.shown, self.alt, self.picture = panels, alt, _render(panels, Canvas())
+        self.shown, self.alt, self.png = panels, alt, _render(panels, Canvas())
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
-        return bundle(self.picture, self.alt)
+        return bundle(self.png, self.alt)
 
 
 def still(*panels: Panel, alt: str = "") -> Still:
@@ -115,9 +118,8 @@ def still(*panels: Panel, alt: str = "") -> Still:
 
 
 def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
-    wanted = {"ax", "fig", "figure"} & inspect.signature(
-        function
-    ).parameters.keys() - values.keys()
+    unfilled = inspect.signature(function).parameters.keys() - values.keys()
+    wanted = unfilled & {"ax", "fig", "figure"}
     if not wanted:
         shown = function(**values)
         return [shown] if isinstance(shown, Panel) else shown
@@ -128,11 +130,11 @@ def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
     return figure
 
 
-def _render(shown: Any, canvas: Canvas) -> Image.Image:
+def _render(shown: Any, canvas: Canvas) -> bytes:
     if isinstance(shown, Figure):
         agg: Any = FigureCanvasAgg(shown)
         agg.draw()
-        return pixels(agg)
+        return png(pixels(agg))
     if not (
         isinstance(shown, Sequence) and shown and all(isinstance(p, Panel) for p in shown)
     ):
@@ -140,7 +142,7 @@ def _render(shown: Any, canvas: Canvas) -> Image.Image:
             "a figure needs panels, such as plot(...) or [maze_view(...), bars(...)]: return "
             "them, or take an argument named ax and draw on it"
         )
-    return canvas.render(shown)
+    return png(canvas.render(shown))
 
 
 def _explain(error: Exception, function: Callable[..., Any]) -> str:

@@ -15,7 +15,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from numpy.typing import ArrayLike
 
-from qmclib.display.canvas import BODY, Panel, axes_at
+from qmclib.display.canvas import BODY, DPI, Panel, axes_at
 from qmclib.display.looks import INK, OTHERS, PALE, SHADES, WALL
 from qmclib.inputs import Floats, Ints, floats
 from qmclib.worlds.mazes import MOVES, Maze
@@ -97,41 +97,18 @@ class MazeView(Panel):
             # A slow drift to one side keeps a walk that doubles back from hiding itself.
             drift = 0.14 * np.sin(np.arange(len(self.path))[:, None] * [0.9, 1.3])
             ax.plot(*(centres[self.path] + drift).T, color=OTHERS[0], lw=1.3, alpha=0.65)
-        size = ax.bbox.width / grid.shape[1] * 72 / ax.figure.dpi  # of a cell, in points
         if len(self.agents):
-            many = len(self.agents) > 1
-            turn = np.arange(
-                len(self.agents)
-            )  # a sunflower's spiral, so that a crowd shows
-            spot = (
-                0.36 * many * np.sqrt((turn + 0.5) / len(turn)) * np.exp(2.39996j * turn)
-            )
-            x, y = centres[self.agents].T
-            dot = size * (0.5 / len(turn) ** 0.4)
-            ax.plot(
-                x + spot.real,
-                y + spot.imag,
-                "o",
-                c=OTHERS[2],
-                ms=dot,
-                mec="w",
-                mew=0.5,
-                zorder=5,
-            )
+            _agents(ax, centres[self.agents], ax.bbox.width / grid.shape[1] * 72 / DPI)
 
-        words = []
+        words, busy = [], self.policy is not None or bool(self.labels)
         for state in np.flatnonzero(kinds != "."):
-            busy = state in self.labels or state in self.agents
-            aside = busy or (acts[state] and self.policy is not None)
-            place = centres[state] - 0.3 * aside
-            words.append(_word(kinds[state], 0.36 if aside else 0.55, *place))
+            aside = busy if acts[state] else state in self.labels
+            place = centres[state] - 0.33 * aside
+            words.append(_word(kinds[state], 0.32 if aside else 0.55, *place))
         if detailed:
-            words += [
-                _word(text, 0.4, *centres[state]) for state, text in self.labels.items()
-            ]
-        ax.add_collection(
-            PathCollection(words, facecolors=INK, linewidths=0, zorder=6), False
-        )
+            words += [_word(text, 0.38, *centres[s]) for s, text in self.labels.items()]
+        letters = PathCollection(words, facecolors=INK, linewidths=0, zorder=6)
+        ax.add_collection(letters, False)
 
     def _colours(self, grid: Any, frame: Frame) -> Floats:
         inside = np.ones((self.world.n_states, 3))
@@ -232,7 +209,7 @@ def _mapping(frame: Frame) -> ScalarMappable:
 
 def _arrows(ax: Axes, centres: Ints, policy: Floats) -> None:
     """From the middle of each cell, an arrow for each action, with its probability as area."""
-    state, action = np.nonzero(policy > 0.02)
+    state, action = np.nonzero(policy > 0.03)
     outline = np.array(
         [0.04j, 0.24 + 0.04j, 0.24 + 0.13j, 0.45, 0.24 - 0.13j, 0.24 - 0.04j, -0.04j]
     )
@@ -242,6 +219,15 @@ def _arrows(ax: Axes, centres: Ints, policy: Floats) -> None:
     ax.add_collection(
         PolyCollection(shapes, facecolors=INK, linewidths=0, zorder=3), False
     )
+
+
+def _agents(ax: Axes, centres: Ints, cell_points: float) -> None:
+    """A dot for each agent, set off along a sunflower's spiral so that a crowd shows."""
+    n, turn = len(centres), np.arange(len(centres))
+    spot = 0.36 * (n > 1) * np.sqrt((turn + 0.5) / n) * np.exp(2.39996j * turn)
+    x, y = centres[:, 0] + spot.real, centres[:, 1] + spot.imag
+    size = 0.6 * cell_points / n**0.45
+    ax.plot(x, y, "o", color="#ee6677", ms=size, mec=INK, mew=0.4, zorder=2.5)
 
 
 def _word(text: str, size: float, x: float, y: float) -> Path:

@@ -61,23 +61,16 @@ class Plot(Panel):
         x_range = self.x_range or _span([mark.x for mark in self.marks], self.log_x)
         y_range = self.y_range or _span([mark.y for mark in self.marks], self.log_y)
         if not self.y_range:
-            last = (
-                before.y_range
-                if isinstance(before, Frame) and before.axes == axes
-                else None
-            )
-            y_range = _roomy(y_range, last, self.log_y)
+            same = isinstance(before, Frame) and before.axes == axes
+            y_range = _roomy(y_range, before.y_range if same else None, self.log_y)
         pairs = zip(self.marks, self.looks(), strict=True)
         legend = tuple(
             {(str(m.label), look, m.symbol): 0 for m, look in pairs if m.label != ""}
         )
-        entry = (
-            max((len(label) for label, _, _ in legend), default=0) / LETTERS_PER_INCH
-            + 0.5
-        )
-        columns = max(1, min(len(legend), int(width / entry * 1.1)))
+        columns = _columns([label for label, _, _ in legend], width)
         runs = sorted({f"{mark.runs:,}" for mark in self.marks if mark.runs})
-        note = f"means of {' or '.join(runs)} runs, with 95% intervals" if runs else ""
+        kind = "intervals" if self.x_ticks else "bands"
+        note = f"means of {' or '.join(runs)} runs, with 95% {kind}" if runs else ""
         grounds = tuple(
             np.r_[m.x, m.y, m.z].tobytes() for m in self.marks if m.symbol == "ground"
         )
@@ -87,13 +80,16 @@ class Plot(Panel):
         self, figure: Figure, left: float, bottom: float, width: float, frame: Any
     ) -> Axes:
         margin = 0.78 if self.log_y or frame.y_range[1] >= 1000 else 0.66
-        ax = axes_at(
-            figure, left + margin, bottom + 0.44, width - margin - 0.26, BODY - 0.5
+        ticks = self.x_ticks or {}
+        names = [wrap(name, (width - 0.8) / len(ticks) * 1.15) for name in ticks.values()]
+        text_lines = max((name.count("\n") for name in names), default=0) + bool(
+            self.x_label
         )
-        ax.set(
-            xscale="log" if self.log_x else "linear",
-            yscale="log" if self.log_y else "linear",
-        )
+        under = 0.44 + 0.14 * min(max(text_lines - 1, 0), 6)
+        place = left + margin, bottom + under, width - margin - 0.26, BODY - under - 0.06
+        ax = axes_at(figure, *place)
+        ax.set_xscale("log" if self.log_x else "linear")
+        ax.set_yscale("log" if self.log_y else "linear")
         ax.set(
             xlim=frame.x_range, ylim=_padded(frame.y_range, self.log_y), axisbelow=True
         )
@@ -101,10 +97,8 @@ class Plot(Panel):
         ax.set_ylabel(wrap(self.y_label, BODY), size=9, labelpad=2, parse_math=False)
         _number(ax.xaxis, self.log_x, max(2, min(int(width * 1.3), 8)), frame.x_range)
         _number(ax.yaxis, self.log_y, 5, frame.y_range)
-        if self.x_ticks:
-            room = (width - 0.8) / len(self.x_ticks) * 1.15
-            names = [wrap(name, room) for name in self.x_ticks.values()]
-            ax.set_xticks(list(self.x_ticks), names, size=8, parse_math=False)
+        if ticks:
+            ax.set_xticks(list(ticks), names, size=8, parse_math=False)
         ax.spines[["top", "right"]].set_visible(False)
         ax.grid(axis="y", color=FAINT, lw=0.6)
         for mark, look in zip(self.marks, self.looks(), strict=True):
@@ -229,6 +223,15 @@ def _number(axis: Any, log: bool, most: int, limits: Range) -> None:
         return f"{value:,.10g}".replace("-", "−")
 
     axis.set_major_formatter(written)
+
+
+def _columns(labels: list[str], width: float) -> int:
+    """How many columns of a legend fit. matplotlib fills them one after another."""
+    inches = [len(label) / LETTERS_PER_INCH * 0.88 + 0.46 for label in labels]
+    for columns in range(len(labels), 1, -1):
+        if sum(max(column) for column in np.array_split(inches, columns)) <= width - 0.05:
+            return columns
+    return 1
 
 
 def _legend(figure: Figure, top_centre: Range, frame: Frame) -> None:

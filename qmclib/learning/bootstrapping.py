@@ -46,7 +46,7 @@ class QLearning(_Bootstrapping):
                 world, self._settings(), values[at], states.copy(), states, draws, log
             )
 
-        return Progress({"values": values}, advance, abreast=8)
+        return Progress({"values": values}, advance, abreast=4)
 
 
 @dataclass(frozen=True, kw_only=True)

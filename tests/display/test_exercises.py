@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import qmclib as qm
 from qmclib.display import case, check
 
 
@@ -47,3 +48,7 @@ def test_a_wrong_value_is_not_told_the_right_one_and_stays_text():
 def test_an_answer_cannot_spoil_the_inputs():
     trial = case([1, 2], gives=2)
     assert [check(list.pop, trial).status for _ in range(2)] == ["right", "right"]
+
+
+def test_an_error_met_in_testing_an_answer_is_passed_on():
+    assert "the maze has no goal" in check("S..", case(gives=qm.maze)).message

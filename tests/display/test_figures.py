@@ -14,6 +14,10 @@ X = np.linspace(0, 1, 5)
 MAZE = qm.maze("S.H\n..G", sense="walls4")
 
 
+def opened(png):
+    return Image.open(io.BytesIO(png))
+
+
 def everything(k):
     runs = np.outer([1, 2, 3], X) * k / 9
     marks = [
@@ -41,16 +45,15 @@ def test_a_frame_is_the_same_however_the_slider_got_there():
     first = figure.image.value
     for k in 2, 3:
         figure.controls["k"].value = k
-        assert figure.picture == still(*everything(k)).picture
+        assert figure.image.value == still(*everything(k)).png
         assert figure.image.value != first
 
 
 def test_a_point_is_drawn_where_its_data_say():
     def centre(x, y):
         panel = show.plot(show.points(x, y, like="QMC"), x_range=(0, 1), y_range=(0, 1))
-        return np.argwhere(
-            (np.array(still(panel).picture) == (213, 94, 0)).all(axis=2)
-        ).mean(0)
+        picture = np.array(opened(still(panel).png).convert("RGB"))
+        return np.argwhere(np.isclose(picture, (213, 94, 0), atol=12).all(axis=2)).mean(0)
 
     low, middle, high = centre(0.1, 0.1), centre(0.5, 0.5), centre(0.9, 0.9)
     assert middle == pytest.approx((low + high) / 2, abs=1)
@@ -89,7 +92,7 @@ def test_the_stored_output_is_the_picture_with_its_values_and_a_fixed_text():
     data, _ = figure._repr_mimebundle_()
     assert data["text/plain"] == "Figure: All marks."
     assert "application/vnd.jupyter.widget-view+json" in data
-    assert Image.open(io.BytesIO(data["image/png"])).height > figure.picture.height
+    assert opened(data["image/png"]).height > opened(figure.image.value).height
 
 
 def test_labels_are_text_and_not_markup():

@@ -64,9 +64,9 @@ def test_the_ceiling_is_ten_sevenths_with_or_without_the_top_wall():
     ids=["walled in", "short row", "empty", "huge"],
 )
 def test_a_mistake_shows_its_message_and_keeps_the_last_picture(typed, text, message):
-    picture = typed(ROOMS).picture
+    picture = typed(ROOMS).image.value
     assert message in typed(text).error
-    assert typed(text).picture is picture
+    assert typed(text).image.value is picture
     assert not typed(ROOMS).error
 
 
