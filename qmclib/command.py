@@ -41,6 +41,7 @@ def warm() -> None:
         qm.QMC(credit=qm.episodic()),
     ):
         qm.train(world, learner, steps=2, runs=1)
+    qm.train(qm.two_doors(), qm.QLearning(), steps=2, runs=1)
     qm.agreement.train_team(world, qm.ProfitSharing(), agents=2, rounds=1, runs=1)
     qm.agreement.gradient(start)
     qm.agreement.climb(start, steps=1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from qmclib.engine import progress_bar
 from qmclib.inputs import MAX_STEPS, Ints, count
+from qmclib.learning.training import window_ends
 
 MAX_RATE = 1_000
 STRETCH = 500_000  # numbers updated between two chances to interrupt the kernel
@@ -16,7 +17,7 @@ def window_edges(steps: int, windows: int) -> Ints:
     """Step 0 and the end of each window. Windows are as equal as can be, and never empty."""
     steps = count("steps", steps, 1, MAX_STEPS)
     windows = min(count("windows", windows, 1, 100_000), steps)
-    return np.arange(windows + 1) * steps // windows
+    return np.append(0, window_ends(steps, windows, runs=1))
 
 
 def stretches(edges: Ints, numbers_per_step: int) -> Iterator[tuple[int, int, int]]:

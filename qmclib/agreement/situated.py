@@ -171,8 +171,11 @@ def _learn(
     for t in range(z.shape[1]):
         for run in range(runs):
             all_a1, all_a2 = consent[0, run, t], consent[1, run, t]
+            seen, slopes, offsets = z[run, t], m[run], b[run]
+            for k in range(agents):  # in a loop of its own, exp holds up nothing else
+                p[k] = math.exp(-(slopes[k] * seen + offsets[k]))
             for k in range(agents):
-                p[k] = 1 / (1 + math.exp(-(m[run, k] * z[run, t] + b[run, k])))
+                p[k] = 1 / (1 + p[k])
                 all_a1 *= p[k]
                 all_a2 *= 1 - p[k]
             totals[run] += all_a1 + all_a2
@@ -188,6 +191,6 @@ def _learn(
                 )
                 all_a2 = 1.0 if a1_players == 0 and 1 - luck < consent[1, run, t] else 0.0
             for k in range(agents):
-                slope = all_a1 * (1 - p[k]) - all_a2 * p[k]  # ∂E/∂(mz + b)
-                m[run, k] += rate * slope * z[run, t] - decay * m[run, k]
-                b[run, k] += rate * slope - decay * b[run, k]
+                pull = all_a1 * (1 - p[k]) - all_a2 * p[k]  # ∂E/∂(mz + b)
+                slopes[k] += rate * pull * seen - decay * slopes[k]
+                offsets[k] += rate * pull - decay * offsets[k]

@@ -66,6 +66,12 @@ def clip(p: Floats) -> None:
 @compiled
 def softmax(logits: Floats, p: Floats) -> None:
     """Write p[i] ∝ exp(logits[i]). `p` may be `logits` itself."""
+    if len(p) == 2:  # the usual case needs one exp and no loop
+        gap = logits[1] - logits[0]
+        lesser = math.exp(-abs(gap))
+        greater = 1 / (1 + lesser)
+        p[int(gap > 0)], p[int(gap <= 0)] = greater, lesser * greater
+        return
     top, total = -math.inf, 0.0
     for i in range(len(p)):
         top = max(top, logits[i])
@@ -109,6 +115,7 @@ def logit_step(
                 )
         for i in range(actions):
             logits[k, i] += rate * (share[i] - p[k, i])
+    for k in range(committed, agents):
         softmax(logits[k], p[k])
 
 

@@ -38,13 +38,13 @@ class QLearning(_Bootstrapping):
 
     def begin(self, world: World, runs: int, steps: int) -> Progress:
         values = np.zeros((runs, world.n_observations, world.n_actions))
+        maze, settings = world.probabilities.shape[1:] == (4, 3) or None, self._settings()
 
         def advance(
             world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices
         ) -> None:
-            learn_q(
-                world, self._settings(), values[at], states.copy(), states, draws, log
-            )
+            actions = np.empty_like(states)
+            learn_q(world, maze, settings, values[at], actions, states, draws, log)
 
         return Progress({"values": values}, advance, abreast=4)
 
@@ -79,6 +79,7 @@ class Sarsa(_Bootstrapping):
 @compiled
 def learn_q(
     world: Dynamics,
+    maze: bool | None,
     settings: tuple[float, float, float],
     q: Floats,
     actions: Indices,
@@ -86,48 +87,29 @@ def learn_q(
     draws: Draws,
     log: Indices,
 ) -> None:
-    """Take one step of each run for each pair in draws[run, step], and log its outcome."""
-    if (
-        world.n_actions == 4 and world.n_outcomes == 3
-    ):  # a maze: known sizes double the speed
-        maze = Dynamics(
-            world.outcomes, world.observations, world.starts, world.start_edges, 4, 3
-        )
-        q_steps(maze, settings, q, actions, states, draws, log)
-    else:
-        q_steps(world, settings, q, actions, states, draws, log)
+    """Take one step of each run for each pair in draws[run, step], and log its outcome.
 
-
-@compiled
-def q_steps(
-    world: Dynamics,
-    settings: tuple[float, float, float],
-    q: Floats,
-    actions: Indices,
-    states: Indices,
-    draws: Draws,
-    log: Indices,
-) -> None:
-    """All runs choose, then all move, then all learn, which lets the processor overlap them."""
+    All runs choose, then all move, then all learn, which lets the processor overlap them.
+    """
     rate, discount, epsilon = settings
-    n, seen = world.n_actions, world.observations
+    seen = world.observations
+    if maze is None:
+        n = world.n_actions
+    else:  # compiled apart, since it is quicker with a maze's sizes as constants
+        n = 4
+        world = Dynamics(world.outcomes, seen, world.starts, world.start_edges, n, 3)
     for t in range(draws.shape[1]):
         for run in range(len(draws)):
             u = fraction(draws[run, t, 0])
             actions[run] = choose_greedily(q[run, seen[states[run]]], n, epsilon, u)
         for run in range(len(draws)):
-            log[run, t] = take(
-                world, states[run], actions[run], fraction(draws[run, t, 1])
-            )
+            u = fraction(draws[run, t, 1])
+            log[run, t] = take(world, states[run], actions[run], u)
         for run in range(len(draws)):
-            rule, outcome = (
-                (run, seen[states[run]], actions[run]),
-                world.outcomes[log[run, t]],
-            )
-            ahead = (
-                0.0
-                if outcome["ends"]
-                else largest(q[run, seen[outcome["next_state"]]], n)
+            rule = run, seen[states[run]], actions[run]
+            outcome = world.outcomes[log[run, t]]
+            ahead = largest(q[run, seen[outcome["next_state"]]], n) * (
+                not outcome["ends"]
             )
             q[rule] += rate * (outcome["reward"] + discount * ahead - q[rule])
             states[run] = state_after(world, outcome, fraction(draws[run, t, 1]))

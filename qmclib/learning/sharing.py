@@ -20,7 +20,7 @@ from qmclib.learning.learner import Learner, Progress
 from qmclib.learning.selection import Selection, greedy, roulette
 from qmclib.learning.sharing_loop import MAX_TRAIL, RULE, Method, Rules, learn_by_sharing
 from qmclib.learning.stepping import Dynamics, Indices
-from qmclib.learning.student import as_formula
+from qmclib.learning.student import as_formula, reads_argument
 from qmclib.worlds import World
 
 
@@ -81,16 +81,19 @@ class ProfitSharing(Learner):
         credit, ratio = self.credit, None
         if isinstance(credit, Credit):
             credit, ratio = credit.formula, credit.ratio  # type: ignore[assignment]
+        formula = as_formula("credit", credit)
+        reads_x, reads_w = reads_argument(credit, 0), reads_argument(credit, 1)
         method = Method(
             ratio=1 / world.n_actions if ratio is None else float(ratio),
             selection=self.selection.kind,
             parameter=self.selection.parameter,
             once_per_episode=bool(self.once_per_episode),
             wheel=np.empty(world.n_actions),
-            credits=np.full((256, 256), np.nan),
+            credits=np.full(256 * 256, np.nan),
+            strides=(int(reads_x), reads_w * (256 if reads_x else 1)),
             payouts=np.zeros(1, np.int64),
         )
-        return as_formula("credit", credit), as_formula("value", self.value), method
+        return formula, as_formula("value", self.value), method
 
     def new_rules(self, shape: tuple[int, ...], value: Formula) -> Rules:
         """Rules that have learned nothing. Both counts start at 1, which avoids 0 / 0."""

@@ -30,7 +30,8 @@ class Method(NamedTuple):
     parameter: float  # of the selection
     once_per_episode: bool
     wheel: Floats  # [action]
-    credits: Floats  # [w, x], f(x, w) for short episodes, worked out at first need
+    credits: Floats  # f(x, w), worked out at first need
+    strides: tuple[int, int]  # of x and w in `credits`; 0 for one that f ignores
     payouts: Ints  # [1], how many there have been
 
 
@@ -104,7 +105,7 @@ def share(
         unpaid = rule["last_paid"] != payout
         rule["last_paid"] = payout
         rule["n_r"] += unpaid  # once, however often the rule was used
-        if unpaid or not method.once_per_episode:
+        if not method.once_per_episode or unpaid:
             rule["weight"] += reward * credit_at(credit, method, x, w)
             revalue(value, rule)
 
@@ -122,16 +123,17 @@ def revalue(value: Formula, rule: Any) -> None:
 
 @compiled
 def credit_at(credit: Formula, method: Method, x: int, w: int) -> float:
-    """f(x, w). A power costs as much as a whole step, so short episodes look it up."""
-    short = w < len(method.credits)
-    if short and not np.isnan(method.credits[w, x]):
-        return method.credits[w, x]  # type: ignore[no-any-return]
+    """f(x, w). A power costs as much as a whole step, so it is looked up where it can be."""
+    slot = x * method.strides[0] + w * method.strides[1]
+    kept = slot < len(method.credits)
+    if kept and not np.isnan(method.credits[slot]):
+        return method.credits[slot]  # type: ignore[no-any-return]
     f = credit(x, w, method.ratio)
     if not 0 <= f < 1e150:
         raise ValueError(
             "the credit function gave a negative, NaN or overflowing share in a longer episode: "
             "it must return a number from 0 to 1e150 for every x from 0 to w - 1, whatever w is"
         )
-    if short:
-        method.credits[w, x] = f
+    if kept:
+        method.credits[slot] = f
     return f

@@ -59,6 +59,16 @@ def as_formula(kind: str, function: Any) -> Formula:
     return _compiled[key]  # type: ignore[no-any-return]
 
 
+def reads_argument(function: Any, position: int) -> bool:
+    """Whether the function's result may depend on its argument in this position."""
+    code = getattr(function, "py_func", function).__code__
+    if position >= code.co_argcount:
+        return True
+    operands = [instruction.argval for instruction in dis.get_instructions(code)]
+    name = code.co_varnames[position]
+    return any(name in x if isinstance(x, tuple) else name == x for x in operands)
+
+
 def _in_python(
     kind: str, function: Callable[..., Any], trial: tuple[float, ...]
 ) -> float:

@@ -13,7 +13,7 @@ from qmclib.learning.stepping import Dynamics, Indices, dynamics_of, first_state
 from qmclib.worlds.world import World, require_world
 
 # Compiled code cannot be interrupted, so it runs this many steps at a time.
-CHUNK = 250_000
+CHUNK = 125_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

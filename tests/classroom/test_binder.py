@@ -12,7 +12,10 @@ pytestmark = pytest.mark.classroom
 def test_repo2docker_accepts_the_repository(tmp_path):
     command = sys.executable, "-m", "repo2docker", "--user-id=1000", "--user-name=student"
     dockerfile = run(*command, "--no-build", ".", cwd=copy_of_the_repository(tmp_path))
-    for part in "py-3.12", "binder/requirements.txt", "binder/postBuild", "binder/start":
+    assert (
+        "py-2d3-2e12" in dockerfile
+    )  # Python 3.12's lock, as repo2docker escapes its name
+    for part in "binder/requirements.txt", "binder/postBuild", "binder/start":
         assert part in dockerfile
 
 

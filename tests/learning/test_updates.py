@@ -126,3 +126,24 @@ def test_choices_are_made_with_the_chances_that_the_policy_reports(selection, q,
     picks = [choose(q, *settings, u, np.empty(n)) for u in (np.arange(400) + 0.5) / 400]
     assert np.bincount(picks, minlength=n) / 400 == pytest.approx(chances)
     assert selection.probabilities(q) == pytest.approx(chances)
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        lambda x, w: 1 / (1 + x),
+        lambda x, w: 1 / w,
+        lambda x, w: (w - x) / w,
+        lambda x, w: sum([w for _ in range(2)]),
+        lambda x, w: 1.0,
+    ],
+)
+def test_credit_that_is_looked_up_is_right_for_trails_of_every_length(credit):
+    lengths = [3, 5, 255, 256, 257, 3]
+    rewards = [step == w - 1 for w in lengths for step in range(w)]
+    learner = qm.ProfitSharing(credit=credit, initial_weight=1e-30)
+    result = qm.train(
+        forced(range(len(rewards)), rewards), learner, steps=len(rewards), runs=1
+    )
+    shares = [credit(x, w) for w in lengths for x in reversed(range(w))]
+    assert result.weights.ravel() == pytest.approx(shares)
