@@ -154,10 +154,16 @@ class Tab:
 
     def drag(self, slider: Any, to: float, moves: int = 1) -> None:
         """With the mouse, drag a slider to the share `to` of its length."""
-        slider.evaluate("node => node.scrollIntoView({block: 'center'})")
+        track = None
+        while (
+            track != slider.locator(".noUi-base").bounding_box()
+        ):  # outputs may still arrive
+            slider.evaluate("node => node.scrollIntoView({block: 'center'})")
+            track = slider.locator(".noUi-base").bounding_box()
+            self.page.wait_for_timeout(400)
         slider.locator(".noUi-handle").hover()
-        track = slider.locator(".noUi-base").bounding_box()
         self.page.mouse.down()
+        slider.locator(".noUi-active").wait_for()
         x, y = track["x"] + to * track["width"], track["y"] + track["height"] / 2
         self.page.mouse.move(x, y, steps=moves)
         self.page.mouse.up()

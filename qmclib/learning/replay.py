@@ -20,9 +20,7 @@ class Walk:
     states: Ints
     observations: Ints
     actions: Ints
-    next_states: (
-        Ints  # where the step led: the goal, say, and not the start that follows it
-    )
+    next_states: Ints  # where the step led: the goal, say, not the start after it
     rewards: Floats
     ends: Bools
 
@@ -91,17 +89,12 @@ def walk(
         )
     patience = count("patience", patience, 1, 1_000_000)
     # Profit Sharing whose weights are the policy, and who is never paid, follows the policy.
-    progress = ProfitSharing().begin(_unpaid(world), 1, patience)
+    unpaid = replace(world, rewards=np.zeros_like(world.rewards))
+    progress = ProfitSharing().begin(unpaid, 1, patience)
     progress.tables["values"][0] = progress.tables["weights"][0] = policy
-    _, _, log = next(
-        play(dynamics_of(_unpaid(world)), progress, 1, patience, seed, patience)
-    )
+    _, _, log = next(play(dynamics_of(unpaid), progress, 1, patience, seed, patience))
     ends = np.flatnonzero(world.ends.flat[log[0]])
     return read_log(world, log[0, : ends[0] + 1] if ends.size else log[0])
-
-
-def _unpaid(world: World) -> World:
-    return replace(world, rewards=np.zeros_like(world.rewards))
 
 
 def read_log(world: World, outcomes: Indices) -> Walk:

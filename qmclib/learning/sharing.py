@@ -52,12 +52,8 @@ class ProfitSharing(Learner):
 
     def __post_init__(self) -> None:
         # Above 1e-300, a share that underflows to 0 would have been lost to rounding anyway.
-        number(
-            "initial_weight",
-            positive("initial_weight", self.initial_weight),
-            1e-300,
-            1e100,
-        )
+        weight = positive("initial_weight", self.initial_weight)
+        number("initial_weight", weight, 1e-300, 1e100)
         if not isinstance(self.selection, Selection):
             raise TypeError(
                 "selection must be qm.roulette(), qm.boltzmann(temperature) or qm.greedy(epsilon), "
@@ -109,10 +105,8 @@ class ProfitSharing(Learner):
     def begin(self, world: World, runs: int, steps: int) -> Progress:
         credit, value, method = self.prepare(world)
         rules = self.new_rules((runs, world.n_observations * world.n_actions), value)
-        trail, lengths = (
-            np.empty(min(steps, MAX_TRAIL), np.uint32),
-            np.zeros(runs, np.uint32),
-        )
+        trail = np.empty(min(steps, MAX_TRAIL), np.uint32)
+        lengths = np.zeros(runs, np.uint32)
 
         def advance(
             world: Dynamics, at: slice, states: Indices, draws: Draws, log: Indices

@@ -1,5 +1,6 @@
 """A student's credit or value function, from plain Python to machine code that agrees with it."""
 
+import contextlib
 import dis
 import inspect
 import math
@@ -19,6 +20,8 @@ _TRIALS: dict[str, list[tuple[float, ...]]] = {
     "credit": [(0.0, 1.0), (0.0, 3.0), (1.0, 3.0), (2.0, 3.0)],
     "value": [(1.0, 1.0, 1.0), (12.5, 2.0, 3.0), (40.0, 5.0, 17.0)],
 }
+# Integers overflow here. A function meant for short episodes may fail here, which is no fault.
+_LATE_TRIALS = {"credit": (70.0, 90.0), "value": (1e6, 7e4, 9e4)}
 _compiled: dict[Hashable, Any] = {}
 
 
@@ -33,7 +36,9 @@ def as_formula(kind: str, function: Any) -> Formula:
             f"{kind} must be a def or a lambda of {_FORMS[kind]}, or a built-in such as "
             f"qm.geometric(), with its brackets, not {function!r}"
         )
-    expected = [_in_python(kind, function, trial) for trial in _TRIALS[kind]]
+    expected = {trial: _in_python(kind, function, trial) for trial in _TRIALS[kind]}
+    with contextlib.suppress(ValueError):
+        expected[_LATE_TRIALS[kind]] = _in_python(kind, function, _LATE_TRIALS[kind])
     try:
         key = kind, _fingerprint(function)
         if key not in _compiled:
@@ -46,10 +51,9 @@ def as_formula(kind: str, function: Any) -> Formula:
             f"your {kind} function does not compile ({cause.strip()[:200]}): keep to numbers, "
             "arithmetic, if, and the math module"
         ) from None
-    for trial, wanted in zip(_TRIALS[kind], expected, strict=True):
-        if not math.isclose(
-            got := _compiled[key](*(*trial, 0.0)[:3]), wanted, rel_tol=1e-9
-        ):
+    for trial, wanted in expected.items():
+        got = _compiled[key](*(*trial, 0.0)[:3])
+        if not math.isclose(got, wanted, rel_tol=1e-9):
             del _compiled[key]
             raise ValueError(
                 f"your {kind} function gives {wanted} for {_FORMS[kind]} = {trial} in Python but "
@@ -91,12 +95,9 @@ def _compile(kind: str, function: Any) -> Any:
         f"your {kind} function failed during learning: look for an index past the end of a table, "
         "or a division by zero"
     )
-    takes_three = kind == "value"
-    call = (
-        inner
-        if takes_three
-        else numba.njit(forceinline=True)(lambda x, w, ratio: inner(x, w))
-    )
+    call = inner
+    if kind == "credit":
+        call = numba.njit(forceinline=True)(lambda x, w, ratio: inner(x, w))
 
     def guarded(a: float, b: float, c: float) -> Any:
         try:

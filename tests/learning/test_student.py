@@ -39,6 +39,11 @@ def test_a_function_is_compiled_again_only_when_what_it_reads_has_changed():
     assert as_formula("credit", scope["credit"])(0, 9, 0) == 7
 
 
+def test_a_function_may_have_a_default_argument():
+    mine = weights(credit=lambda x, w, ratio=0.6: ratio**x)
+    assert mine == pytest.approx(weights(credit=qm.geometric(0.6)))
+
+
 def test_a_closure_follows_its_variable():
     for ratio in 0.3, 0.6:
         assert weights(credit=lambda x, w: ratio**x) == pytest.approx(  # noqa: B023
@@ -58,6 +63,7 @@ def test_a_closure_follows_its_variable():
         ({"credit": qm.geometric}, "with its brackets"),
         ({"credit": lambda x, w: float(open.__name__.count("o"))}, "does not compile"),
         ({"credit": lambda x, w: 4 ** -int(x)}, "write whole numbers as floats"),
+        ({"credit": lambda x, w: 1 / 3 ** int(x)}, "write whole numbers as floats"),
         ({"credit": lambda x, w: random.random()}, "draw no random ones"),
         ({"credit": lambda x, w: 5 - x}, "negative, NaN or overflowing share"),
         ({"credit": lambda x, w: math.sqrt(5 - x)}, "negative, NaN or overflowing share"),
