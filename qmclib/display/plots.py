@@ -227,7 +227,7 @@ def _number(axis: Any, log: bool, most: int, limits: Range) -> None:
 
 def _columns(labels: list[str], width: float) -> int:
     """How many columns of a legend fit. matplotlib fills them one after another."""
-    inches = [len(label) / LETTERS_PER_INCH * 0.88 + 0.46 for label in labels]
+    inches = [len(label) / LETTERS_PER_INCH * 0.88 + 0.52 for label in labels]
     for columns in range(len(labels), 1, -1):
         if sum(max(column) for column in np.array_split(inches, columns)) <= width - 0.05:
             return columns
