@@ -102,17 +102,11 @@ def train_team(
     patience: int = 100,
 ) -> TeamResult:
     """Train `runs` teams of `agents` learners. An agent gives up after `patience` steps."""
-    rounds, runs = (
-        count("rounds", rounds, 1, 10_000_000),
-        count("runs", runs, 1, MAX_RUNS),
-    )
-    ends, teams = (
-        window_ends(rounds, windows, runs),
-        _Teams(world, learner, agents, runs, patience),
-    )
-    exits = np.unique(
-        world.next_states[world.reachable][world.rewards[world.reachable] > 0]
-    )
+    rounds = count("rounds", rounds, 1, 10_000_000)
+    runs = count("runs", runs, 1, MAX_RUNS)
+    ends = window_ends(rounds, windows, runs)
+    teams = _Teams(world, learner, agents, runs, patience)
+    exits = teams.exits
     table_fits(runs=runs, windows=len(ends), exits=len(exits))
     lengths = np.diff(ends, prepend=0)
     first_bin = np.repeat(np.arange(len(ends)) * len(exits), lengths)
@@ -142,10 +136,8 @@ def record_team(
     patience: int = 100,
 ) -> TeamReplay:
     """Run 0 of `train_team` with this seed, with every walk and every table kept."""
-    rounds, team = (
-        count("rounds", rounds, 1, 100_000),
-        _Teams(world, learner, agents, 1, patience),
-    )
+    rounds = count("rounds", rounds, 1, 100_000)
+    team = _Teams(world, learner, agents, 1, patience)
     table_fits(rounds=rounds, **{"rules in the team": team.rules.size})
     table_fits(rounds=rounds, agents=len(team.trails), **{"steps of patience": patience})
     history = team.rules.repeat(rounds + 1, axis=0)
@@ -179,6 +171,7 @@ class _Teams:
                 "a team's world must pay at an exit, and only where an episode ends"
             )
         table_fits(runs=runs, agents=agents, rules=world.n_observations * world.n_actions)
+        self.exits = np.unique(world.next_states[world.reachable][paid])
         self.fixed = dynamics_of(world), *learner.prepare(world)
         shape = runs, agents, world.n_observations * world.n_actions
         self.rules = learner.new_rules(shape, self.fixed[2])
@@ -190,10 +183,8 @@ class _Teams:
         """Play some of the rounds of `met_at`. Return how many, and the last walks' lengths."""
         likely = min(CHUNK, int(self.draws_per_round * (len(met_at) - 1)))
         draws = draw_pairs([source], likely + self.visits.size)[0]
-        lengths, rewards = (
-            np.empty(len(self.trails), np.int64),
-            np.empty(len(self.trails)),
-        )
+        lengths = np.empty(len(self.trails), np.int64)
+        rewards = np.empty(len(self.trails))
         room = self.trails, self.visits, lengths, rewards
         rules = self.rules[run]
         played, used = call_with_functions(
